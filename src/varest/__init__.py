@@ -1,0 +1,4 @@
+from .divergences.api import divergence
+from .divergences.generators import *
+from .divergences.bounds import *
+from ._options import ConvergenceError

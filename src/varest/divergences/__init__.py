@@ -1,0 +1,1 @@
+"""f-divergences: generators, variational bounds and estimators from two samples."""

@@ -1,0 +1,1 @@
+"""The default estimator: a log ratio chosen by evidence, put into the variational bound."""

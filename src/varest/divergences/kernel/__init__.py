@@ -1,0 +1,1 @@
+"""The kernel estimators of Theorem 2, and their solvers."""

@@ -1,0 +1,132 @@
+"""Equations 9 and 10 of Ruderman et al., and the duality gap that certifies a solution."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._options import Array
+from ..generators import Generator
+from .spaces import NewtonSolve, Space
+
+
+def tolerance(penalty: float) -> float:
+    """The gap to reach. h is g/λ, so rounding in the kernel grows as 1/λ."""
+    return 1e-10 + 1e-15 / penalty
+
+
+@dataclass(frozen=True)
+class Solution:
+    """A feasible dual point α, a primal point (h, ν), and the gap between their values."""
+
+    alpha: Array
+    coefficients: Array  # of h
+    shift: float  # ν
+    squared_mmd: float  # ‖g(α)‖²
+    gap: float
+
+
+@dataclass(frozen=True)
+class Problem:
+    """Minimise mean f(mα) + Ω*(g(α)) over the simplex, or over α ≥ 0 for NWJ.
+
+    The primal maximises E_P h + ν − mean f*(h(y) + ν) − Ω(h), with ν = 0 for NWJ.
+    Ω is (λ/2)‖h‖², or √λ‖h‖ if `constrained`, and then Ω* is the constraint ‖g‖ ≤ √λ.
+    """
+
+    space: Space
+    f: Generator
+    regularization: float
+    simplex: bool
+    constrained: bool = False
+    label: str | None = None  # of the progress bar
+
+    @cached_property
+    def unweighted(self) -> Array:
+        """g at equal weights."""
+        return self.space.discrepancy(self.space.masses)
+
+    def start(self) -> tuple[Array, float, Array]:
+        """A primal point (h, ν, h(y) + ν) inside the domain of f*. √λ‖h‖ has a corner at 0."""
+        if not self.constrained:
+            return np.zeros(self.space.size), 0.0, np.zeros(self.space.m)
+        h = self.space.values(self.unweighted)
+        shift = -h.mean() if self.simplex else 0.0
+        scale = min(self.f.slope_at_infinity or 1, 1) / (2 * np.abs(h + shift).max() + 1e-12)
+        return scale * self.unweighted, scale * shift, scale * (h + shift)
+
+    def penalty(self, coefficients: Array, barrier: float = 0.0) -> float:
+        """The λ′ with ∇Ω(h) = λ′h. A log barrier on the constraint rounds off the corner of Ω."""
+        if not self.constrained:
+            return self.regularization
+        omega = math.sqrt(self.regularization * self.space.squared_norm(coefficients))
+        return self.regularization / (barrier + math.hypot(barrier, omega) + 1e-150)
+
+    def newton_solver(self, weights: Array, coefficients: Array, barrier: float = 0.0) -> NewtonSolve:
+        """The space's solver, with the Hessian of Ω at h in place of λ."""
+        penalty = self.penalty(coefficients, barrier)
+        solve = self.space.newton_solver(weights, penalty, self.simplex)
+        if not self.constrained:
+            return solve
+        # The Hessian of √λ‖h‖ is λ′(I − hhᵀ/‖h‖²): Sherman–Morrison.
+        radial, radial_shift = solve(penalty * coefficients, 0.0)
+        pivot = self.space.inner(coefficients, coefficients - radial)
+        pivot = max(pivot, 1e-14 * self.regularization / penalty**2) + barrier / penalty
+
+        def corrected(rho: Array, rho_sum: float) -> tuple[Array, float]:
+            step, shift = solve(rho, rho_sum)
+            share = self.space.inner(coefficients, step) / pivot
+            return step + share * radial, shift + share * radial_shift
+
+        return corrected
+
+    def _split(self, coefficients: Array, step: Array) -> tuple[float, float, float]:
+        """‖h‖, and the step's components along and across h."""
+        norm = math.sqrt(self.space.squared_norm(coefficients))
+        along = self.space.inner(coefficients, step) / norm
+        return norm, along, math.sqrt(self.space.squared_norm(step - along / norm * coefficients))
+
+    def penalty_along(self, coefficients: Array, step: Array) -> tuple[float, Callable[[float], float]]:
+        """Ω's curvature along a step, and its excess over its tangent at each step length."""
+        if not self.constrained:
+            bend = self.regularization * self.space.squared_norm(step)
+            return bend, lambda length: length**2 * bend / 2
+        radius = math.sqrt(self.regularization)
+        norm, along, across = self._split(coefficients, step)
+
+        def excess(length: float) -> float:
+            ahead = norm + length * along
+            return radius * (math.hypot(ahead, length * across) - ahead) if ahead > 0 else math.inf
+
+        return radius * across**2 / norm, excess
+
+    def trusted_length(self, coefficients: Array, step: Array) -> float:
+        """The share of a step that leaves h at least a third of its length along itself."""
+        norm, along, _ = self._split(coefficients, step)
+        return 1 / max(-1.5 * along / norm, 1)
+
+    def certify(self, alpha: Array, coefficients: Array, shift: float, scores: Array) -> Solution:
+        """Make both points feasible and measure the gap.
+
+        With t = mα and s = h(y) + ν, dual minus primal is the sum of two Fenchel–Young gaps,
+        mean[f(t) + f*(s) − ts] and Ω(h) + Ω*(g) − ⟨h, g⟩, so nothing large cancels. For the
+        constraint, the multiplier ‖h‖ prices whatever ‖g‖ is left above √λ by rounding.
+        """
+        if self.simplex:
+            alpha = alpha / alpha.sum()
+        edge, top = self.f.slope_at_infinity - 1e-15, scores.max()
+        if top > edge:
+            if self.simplex:
+                scores, shift = scores - top + edge, shift - top + edge
+            else:
+                scores, coefficients = scores * (edge / top), coefficients * (edge / top)
+        t = alpha / self.space.masses
+        gap = max(self.space.masses @ (self.f.value(t) + self.f.conjugate(scores) - t * scores), 0)
+        g, penalty = self.space.discrepancy(alpha), self.penalty(coefficients)
+        gap += self.space.squared_norm(g - penalty * coefficients) / (2 * penalty)
+        squared_mmd = self.space.squared_norm(g)
+        if self.constrained:
+            gap += abs(squared_mmd - self.regularization) / (2 * penalty)
+        return Solution(alpha, coefficients, float(shift), squared_mmd, float(gap))

@@ -1,0 +1,41 @@
+"""The fast solver for equations 9 and 10."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from ..._options import ConvergenceError
+from ..generators import CHI2
+from .interior import interior_point
+from .newton import newton
+from .problem import Problem, Solution
+
+
+def solve(problem: Problem) -> Solution:
+    """Newton's method where it makes progress, and otherwise the interior-point method."""
+    space = problem.space
+    if problem.constrained:
+        squared_mmd = space.squared_norm(problem.unweighted)
+        if squared_mmd <= problem.regularization:
+            return Solution(space.masses, np.zeros(space.size), 0.0, squared_mmd, 0.0)
+    try:
+        with np.errstate(all="ignore"):
+            return (None if problem.f.kinks else newton(problem)) or interior_point(problem)
+    except ConvergenceError:
+        if problem.constrained:
+            require_feasible(problem)
+        raise
+
+
+def require_feasible(problem: Problem) -> None:
+    """Equation 10 needs some α with ‖g(α)‖² ≤ λ. Equation 9 finds the best as its λ → 0."""
+    closest = solve(replace(problem, f=CHI2, regularization=1e-11, constrained=False))
+    smallest = closest.squared_mmd
+    if smallest >= problem.regularization:
+        unit = 10.0 ** (math.floor(math.log10(smallest)) - 2)
+        raise ValueError(
+            f'regularization={problem.regularization:g} is infeasible with penalty="norm": no '
+            "reweighting of y comes that close to x. The smallest workable regularization is "
+            f"{math.ceil(smallest * 1.0001 / unit) * unit:.3g}"
+        ) from None

@@ -1,0 +1,187 @@
+"""What the estimators return. Each result carries only what its method has."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._columns import Layout
+from .._compute import single_blas_thread
+from .._inputs import read_points
+from .._options import Array
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True)
+class RatioModel:
+    """A fitted ratio with the samples that it came from."""
+
+    function: Callable[[Array], Array]
+    x: Array  # thinned: it only serves the plot
+    y: Array
+    layout: Layout
+
+    @classmethod
+    def of(
+        cls, function: Callable[[Array], Array], x: Array, y: Array, layout: Layout
+    ) -> "RatioModel":
+        """Copy the samples, so that the result outlives changes to the caller's arrays."""
+        return cls(function, x[:: 1 + len(x) // 20_000].copy(), y.copy(), layout)
+
+    def __call__(self, values: Array) -> Array:
+        with single_blas_thread():
+            return self.function(values)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Estimate:
+    """An estimate of D_f(P‖Q), in nats.
+
+    Attributes:
+        estimate: The value.
+        f: The generator's name.
+        method: The estimator's name.
+    """
+
+    estimate: float
+    f: str
+    method: str
+
+    def _details(self) -> str:
+        return ""
+
+    def __repr__(self) -> str:
+        return (
+            f"{type(self).__name__}(f={self.f!r}, method={self.method!r}, "
+            f"estimate={self.estimate:.4g}{self._details()})"
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RatioFit(Estimate):
+    """An :class:`Estimate` that comes with the density ratio dP/dQ."""
+
+    _model: RatioModel
+
+    def ratio(self, points: Any) -> Array:
+        """dP/dQ at each row of `points`, which has the columns of x and y."""
+        return self._model(read_points(points, self._model.layout))
+
+    @cached_property
+    def weights(self) -> Array:
+        """One weight per row of y, summing to 1, under which y resembles x.
+
+        Rows that `nan_policy="omit"` dropped have no entry.
+        """
+        ratio = self._ratio_on_y()
+        if not ratio.any():
+            raise ValueError("the fitted ratio is 0 on all of y, so no weights make y resemble x")
+        return np.asarray(ratio / ratio.sum())
+
+    def _ratio_on_y(self) -> Array:
+        return self._model(self._model.y)
+
+
+class _Plots:
+    def plot(self, column: int | str | None = None, *, ax: "Axes | None" = None) -> "Axes":
+        """Draw x, y and the reweighted y along one column: by default, where they differ most.
+
+        Needs Matplotlib, which the `plot` extra installs.
+        """
+        from ..plotting import plot_reweighting
+
+        return plot_reweighting(self, column, ax)
+
+
+def _interval_text(interval: tuple[float, float]) -> str:
+    return f"interval=({interval[0]:.4g}, {interval[1]:.4g})"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class AutoFit(RatioFit, _Plots):
+    """The result of `method="auto"`: a :class:`RatioFit` with an interval.
+
+    Attributes:
+        interval: An approximate 95% interval. It ends at ∞ when the data show mass of one
+            distribution where the other has none, and f puts an infinite price on that;
+            `estimate` is then a finite lower estimate.
+        terms: What the fitted log ratio is made of, strongest first.
+    """
+
+    interval: tuple[float, float]
+    terms: tuple[str, ...]
+
+    def _details(self) -> str:
+        return ", " + _interval_text(self.interval)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class KernelFit(RatioFit, _Plots):
+    """The result of `method="restricted"` or `"nwj"`: a :class:`RatioFit` from Theorem 2.
+
+    The ratio is (f*)′(h + ν). Where f′(∞) is finite it is `inf` wherever h + ν exceeds that
+    value, which can happen anywhere off y. For total variation (f*)′ is a set at ±½: `ratio`
+    gives its element 1, and `dual` and `weights` give the optimal element on y.
+
+    Attributes:
+        objective: The optimum of the whole programme; `estimate` is its first term.
+        gap: A duality gap for the exact kernel: the optimum is within this of `objective`.
+        dual: The minimiser α, one entry per row of y. For NWJ it need not sum to 1.
+        bandwidth: The kernel's length scale.
+        regularization: λ.
+        rank: The number of features that stood in for the kernel matrix, or None if none did.
+        kernel_error: The mean of k(z, z) − ‖Φ(z)‖² over the rows: 0 is exact and 1 is useless.
+    """
+
+    objective: float
+    gap: float
+    dual: Array = field(repr=False)
+    bandwidth: float
+    regularization: float
+    rank: int | None
+    kernel_error: float
+
+    def _ratio_on_y(self) -> Array:
+        return self.dual
+
+    def _details(self) -> str:
+        low_rank = f", rank={self.rank}, kernel_error={self.kernel_error:.1e}" if self.rank else ""
+        return f", objective={self.objective:.4g}, gap={self.gap:.1e}{low_rank}"
+
+
+@dataclass(frozen=True, repr=False)
+class MutualInformation:
+    """I(X; Y) in nats.
+
+    Attributes:
+        estimate: The value.
+        interval: An approximate 95% interval.
+    """
+
+    estimate: float
+    interval: tuple[float, float]
+
+    def __repr__(self) -> str:
+        return f"MutualInformation(estimate={self.estimate:.4g}, {_interval_text(self.interval)})"
+
+
+@dataclass(frozen=True, repr=False)
+class TwoSampleTest:
+    """A permutation test of P = Q.
+
+    Attributes:
+        pvalue: The share of labellings, the real one included, with a statistic at least as large.
+        statistic: The log of the mean evidence for a difference, over the function classes.
+        permutations: The number of random labellings.
+    """
+
+    pvalue: float
+    statistic: float
+    permutations: int
+
+    def __repr__(self) -> str:
+        return f"TwoSampleTest(pvalue={self.pvalue:.4g}, statistic={self.statistic:.4g})"
