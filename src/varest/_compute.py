@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -16,6 +17,7 @@ Value = TypeVar("Value")
 
 # A few arrays of this many float64 values stay in a core's cache.
 BLOCK_VALUES = 2**17
+QUEUE_LENGTH = 16
 
 _controller = cache(ThreadpoolController)
 _limit_lock = threading.Lock()
@@ -77,7 +79,12 @@ def map_threads(
 
     pool = ThreadPoolExecutor(core_count())
     try:
-        yield from with_progress(pool.map(run, items), label, len(items))
+        # A short queue keeps finished results from piling up behind a slow consumer.
+        pending = deque(pool.submit(run, item) for item in items[:QUEUE_LENGTH])
+        for index in with_progress(range(len(items)), label, len(items)):
+            if index + QUEUE_LENGTH < len(items):
+                pending.append(pool.submit(run, items[index + QUEUE_LENGTH]))
+            yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -126,7 +126,7 @@ class GramSpace(Space):
 
         def solve(rhs: Array) -> Array:
             if not direct:
-                solution, failed = cg(system, rhs, rtol=1e-7, maxiter=self.m // 20, M=woodbury)
+                solution, failed = cg(system, rhs, rtol=1e-4, maxiter=self.m // 20, M=woodbury)
                 if not failed:
                     return np.asarray(solution)
                 self.sketch = None
@@ -227,7 +227,7 @@ def choose_space(x: Array, y: Array, bandwidth: float, tolerance: float) -> Spac
         return GramSpace(x, y, bandwidth)
     points = np.vstack([x, y])
     dense = m <= MAX_DENSE_ROWS and n + m <= MAX_FULL_RANK_ROWS
-    max_rank = max(48, max(n, m) // 16) if dense else MAX_RANK
+    max_rank = max(48, max(n, m) // 10) if dense else MAX_RANK
     max_rank = min(max_rank, MAX_RANK, MAX_FEATURE_VALUES // m)
     candidates = candidate_rows(points)
     while True:
@@ -250,7 +250,7 @@ def choose_space(x: Array, y: Array, bandwidth: float, tolerance: float) -> Spac
                 space.bin_rows(y[:, 0])
             return space
         if exhausted and dense:
-            return GramSpace(x, y, bandwidth, sketch=features.on_y if m > 1200 else None)
+            return GramSpace(x, y, bandwidth, sketch=features.on_y if m > 500 else None)
         wider = np.union1d(candidates, largest(features.residuals))
         if exhausted or len(wider) == len(candidates):
             return FeatureSpace(features, bandwidth, truncated=exhausted)

@@ -1,0 +1,1 @@
+"""The error of PCA on rows that it was not fitted to."""

@@ -1,0 +1,133 @@
+"""`pca_error`: one call for every method."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._compute import single_blas_thread
+from .._inputs import read_numbers
+from .._options import Array, NanPolicy, Seed, check_choice, check_integer, check_positive, random_generator
+from .bootstrap import Bootstrap
+from .choice import choose_route
+from .leave_one_out import LeaveOneOut
+from .replica import Replica
+from .results import ECPCAError, PCAError, ReplicaPCAError, SimulatedPCAError
+from .route import NoVariance, Route
+from .signal import count_signal
+from .spectrum import Spectrum, data_spectrum, kernel_spectrum
+
+MIN_DISTINCT_ROWS = 1.5
+MAX_RATE = 1e6
+ROUTE_NAMES = {LeaveOneOut: "leave_one_out", NoVariance: "leave_one_out", Replica: "per_row", Bootstrap: "bootstrap"}
+
+
+def pca_error(
+    data: Any,
+    *,
+    center: bool = True,
+    kernel: str | Callable[[Array, Array], Any] | None = None,
+    bandwidth: float | None = None,
+    rate: float | None = None,
+    method: str = "auto",
+    resamples: int | None = None,
+    nan_policy: NanPolicy = "raise",
+    rng: Seed = None,
+    progress: bool = True,
+) -> PCAError:
+    """The reconstruction error of PCA on rows that it was not fitted to, for every rank.
+
+    Each row is drawn Poisson(`rate`) times, PCA is fitted to the draw, and the error is the mean
+    of ‖y − projection of y‖² over the rows y that were not drawn. As the rate grows this becomes
+    the leave-one-out error, which is the default because it best predicts the error on new data.
+
+    Args:
+        data: An array, list or data frame of numbers, with at least 3 rows.
+        center: Subtract each fit's own mean, so that the held-out row never leaks into it.
+        kernel: None for ordinary PCA; `"rbf"`; `"precomputed"` if `data` is the kernel matrix;
+            or a function that takes two arrays of rows and returns their kernel matrix.
+        bandwidth: The length in the `"rbf"` kernel exp(−d²/(2·bandwidth²)). By default
+            2·bandwidth² is the total variance.
+        rate: μ; 1 is the ordinary bootstrap. None means leave-one-out.
+        method: `"ec"` is Opper's (2005) approximation, `"per_row"` refines it with each row's
+            own leverage, and `"bootstrap"` refits. `"auto"` solves for the leave-one-out error,
+            or at a rate uses `"per_row"`, but refits where that would be inaccurate: with few rows, heavy
+            tails or rare columns.
+        resamples: The number of refits for `"bootstrap"`; by default 1,000. It is raised if some row might
+            otherwise never be left out.
+        nan_policy: `"raise"`, or `"omit"` to drop rows with missing or infinite values.
+        rng: A seed or Generator. Without one, the same call gives the same answer.
+        progress: Show a bar for steps that take more than two seconds.
+
+    Raises:
+        ValueError: An argument is unusable; the message names it and the cause.
+        ConvergenceError: A solver did not reach its tolerance.
+
+    >>> import numpy as np
+    >>> data = np.random.default_rng(0).normal(size=(200, 20)) * ([6, 4, 3] + [1] * 17)
+    >>> pca = pca_error(data)
+    >>> pca.n_signal, bool(pca.error[3] > pca.train_error[3])
+    (3, True)
+    """
+    check_choice("method", method, ("auto", "ec", "per_row", "bootstrap"))
+    if not isinstance(center, bool | np.bool_):
+        raise ValueError(f"center must be True or False; got {center!r}")
+    if bandwidth is not None and not (isinstance(kernel, str) and kernel == "rbf"):
+        raise ValueError('bandwidth can only be set with kernel="rbf"')
+    if resamples is not None and (method != "bootstrap" or rate is None):
+        raise ValueError('resamples can only be set with method="bootstrap" and a rate')
+    resamples = 1_000 if resamples is None else check_integer("resamples", resamples, 2)
+    if nan_policy == "omit" and isinstance(kernel, str) and kernel == "precomputed":
+        raise ValueError('nan_policy="omit" cannot drop rows from a precomputed kernel')
+    generator = random_generator(rng)
+    data = read_numbers(data, "data", nan_policy, min_rows=3)
+    rate = None if rate is None else _check_rate(rate, len(data))
+    if kernel is None:
+        spectrum = data_spectrum(data, bool(center))
+    else:
+        spectrum = kernel_spectrum(data, kernel, bandwidth, bool(center))
+
+    label = "pca_error" if progress else None
+    route: Route
+    with single_blas_thread():
+        if not spectrum.rank:
+            route = NoVariance(spectrum.rows)
+        elif method == "bootstrap":
+            route = Bootstrap(spectrum, rate, resamples, generator, label)
+        elif rate is None:
+            route = LeaveOneOut(spectrum, method != "ec", label)
+        elif method == "auto":
+            route = choose_route(spectrum, rate, generator, label)
+        else:
+            route = Replica(spectrum, rate, method != "ec", label)
+        if method == "auto":
+            method = ROUTE_NAMES[type(route)]
+        return _result(spectrum, route, method, rate)
+
+
+def _check_rate(rate: float, rows: int) -> float:
+    rate = check_positive("rate", rate)
+    if rate > MAX_RATE:
+        raise ValueError(f"rate must be at most {MAX_RATE:g}; rate=None is the limit of large rates")
+    if (drawn := -rows * math.expm1(-rate)) < MIN_DISTINCT_ROWS:
+        raise ValueError(
+            f"rate={rate:g} draws about {drawn:.2g} of the {rows} rows, too few to fit; use a rate "
+            f"of at least {math.log1p(-MIN_DISTINCT_ROWS / rows) * -1.05:.2g}"
+        )
+    return rate
+
+
+def _result(spectrum: Spectrum, route: Route, method: str, rate: float | None) -> PCAError:
+    def padded(curve: Array) -> Array:
+        return np.pad(curve, (0, min(spectrum.rows, spectrum.dimension) + 1 - len(curve)), "edge")
+
+    signal = count_signal(spectrum, route.curve)
+    common = padded(route.curve), padded(spectrum.train_error), signal, method, rate, route, spectrum.dimension
+    if isinstance(route, Bootstrap):
+        return SimulatedPCAError(*common, padded(route.standard_error), route.resamples)
+    if not isinstance(route, Replica):
+        return PCAError(*common)
+    if route.per_row:
+        return ReplicaPCAError(*common, route.null_space_error)
+    return ECPCAError(*common, route.null_space_error, route.null_space_correction)

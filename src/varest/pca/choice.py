@@ -1,0 +1,52 @@
+"""`method="auto"` at a finite rate: the per-row approximation where it holds, and else refits."""
+
+import math
+
+import numpy as np
+
+from .bootstrap import MAX_DRAWS, MAX_STORED_VALUES, Bootstrap
+from .replica import Replica
+from .spectrum import Spectrum
+
+MIN_DRAWN_ROWS = 100
+TARGET_ERROR = 0.004
+MAX_RESAMPLES = 40_000
+
+
+def _matters(curve: np.ndarray, rows: int) -> np.ndarray:
+    """The q at which accuracy is judged: up to N/2, while over 5% of the error remains."""
+    return np.flatnonzero(curve[: min(rows // 2 + 1, len(curve) - 1)] > 0.05 * curve[0])
+
+
+def _is_accurate(per_row: Replica, spectrum: Spectrum, rate: float, drawn: float) -> bool:
+    """Whether the per-row form can be expected within about 1% of the bootstrap.
+
+    It fixes a threshold where the user fixes a rank, so it errs by a fraction of one component's
+    share of the error, `step`. That fraction is small if many rows are drawn and they are alike,
+    which shows in `unevenness`: how far the per-row form is from the one-Λ form. Uneven rows also
+    shield one another when they are few for the rank. The limits are empirical.
+    """
+    q, curve = _matters(per_row.curve, spectrum.rows), per_row.curve
+    step = np.mean(1 - curve[q + 1] / curve[q])
+    unevenness = np.mean(np.abs(per_row.one_lambda_curve[q] / curve[q] - 1)) / min(rate, math.sqrt(rate))
+    return bool(
+        step < 0.005 * math.sqrt(drawn)
+        and step * unevenness < 0.0025
+        and (unevenness < 0.12 or spectrum.rank < 0.05 * drawn)
+    )
+
+
+def choose_route(
+    spectrum: Spectrum, rate: float, rng: np.random.Generator, label: str | None
+) -> Replica | Bootstrap:
+    """A pilot run sets the number of refits that brings the mean standard error to 0.4%."""
+    drawn = -spectrum.rows * math.expm1(-rate)
+    if drawn >= MIN_DRAWN_ROWS:
+        per_row = Replica(spectrum, rate, per_row=True, label=label)
+        if _is_accurate(per_row, spectrum, rate, drawn):
+            return per_row
+    pilot = Bootstrap(spectrum, rate, int(np.clip(1e10 / (drawn * spectrum.rank**2), 60, 1000)), rng, label)
+    q = _matters(pilot.curve, spectrum.rows)
+    needed = pilot.resamples * (np.mean(pilot.standard_error[q] / pilot.curve[q]) / TARGET_ERROR) ** 2
+    needed = min(needed, MAX_RESAMPLES, MAX_STORED_VALUES / spectrum.rank, MAX_DRAWS / spectrum.rows)
+    return Bootstrap(spectrum, rate, int(needed), rng, label) if needed > 1.2 * pilot.resamples else pilot
