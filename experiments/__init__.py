@@ -1,0 +1,1 @@
+"""Seeded experiments, and the workflow steps that turn them into chapters."""

@@ -1,0 +1,189 @@
+"""Propose the terms worth weighing, given what the current fit leaves unexplained."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from scipy.special import ndtr
+
+from ..._options import Array
+from .coordinates import Coordinates
+from .terms import Basis, Gaussians, Levels, Linear, Products, Steps, Term, Total
+
+SINGLE_TERMS = 24
+OWNSQ=0
+PAIR_TERMS = 60
+SMOOTH_TERMS = 12
+ROUGH_TERMS = 2
+SURFACE_TERMS = 2
+DENSE_QUADRATIC_COLUMNS = 20
+SCREENED_COLUMNS = 100
+
+
+def _strongest(scores: Array, count: int, threshold: float = -np.inf) -> Array:
+    order = np.argsort(-scores, kind="stable")[:count]
+    return order[scores[order] > threshold]
+
+
+class Candidates:
+    """The terms made so far, with their features on the pooled rows."""
+
+    def __init__(self, coordinates: Coordinates, rng: np.random.Generator) -> None:
+        self.coordinates, self.z = coordinates, coordinates.pooled
+        rows = self.z.shape[1]
+        self.size = int(np.clip(1.3 * math.sqrt(rows), 24, 160))
+        self.sample = self.z[:, rng.permutation(rows)[: 2 * self.size]].T
+        self.known: dict[tuple[str, tuple[int, ...]], tuple[Term, Array] | None] = {}
+        self.proposed: dict[Term, Array] = {}
+
+    def _offer(self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = "") -> None:
+        key = family, tuple(rows)
+        if key not in self.known:
+            basis = make()
+            features = basis(self.z)
+            mean = features.mean(axis=1, keepdims=True)
+            variance = float(np.square(features - mean).sum()) / self.z.shape[1]
+            self.known[key] = None
+            if variance > 1e-8:
+                name = name or " × ".join(dict.fromkeys(self.coordinates.names[row] for row in rows))
+                term = Term(f"{family}: {name}", family, rivals, rows, basis, mean, variance**-0.5)
+                features -= mean
+                features *= term.scale
+                self.known[key] = term, features
+        if entry := self.known[key]:
+            self.proposed[entry[0]] = entry[1]
+
+    def propose(self, residuals: Array, weights: Array, flexible: bool) -> dict[Term, Array]:
+        """The terms in use, and new ones that correlate with the residuals."""
+        self.proposed = {term: features for term, features in self.proposed.items() if term.variance}
+        in_use = sorted(self.proposed, key=lambda term: -term.variance)
+        self.residuals, self.weights = residuals.astype(np.float32), weights.astype(np.float32)
+        self._offer_dense()
+        shortlist = self._offer_single_coordinates(in_use)
+        self._offer_products(shortlist)
+        if flexible:
+            self._offer_curves()
+            self._offer_surfaces(shortlist)
+            self._offer_kernels(in_use)
+        return self.proposed
+
+    def _score(self, features: Array) -> Array:
+        """The score statistic of each feature, χ² with one degree of freedom if it is not needed."""
+        centred = features - (features @ self.weights)[:, None] / self.weights.sum()
+        return np.square(centred @ self.residuals) / (np.square(centred, out=centred) @ self.weights + 1e-6)
+
+    def _offer_dense(self) -> None:
+        """Differences that are spread thinly over all columns."""
+        main, raw, axes = self.coordinates.main, self.coordinates.raw, self.coordinates.axes
+        for row, count in self.coordinates.levels.items():
+            self._offer("levels", len(self.coordinates.levels), [row], partial(Levels, row, count))
+        if len(main) < 2:
+            return
+        everything = "all columns"
+        self._offer("shift", 1, main, partial(Linear, main), everything)
+        if raw != main and len(main) <= SCREENED_COLUMNS:
+            self._offer("shift, own scale", 1, raw, partial(Linear, raw), everything)
+        if len(main) <= 4 * SCREENED_COLUMNS:
+            self._offer("spread", 1, main, partial(Products, main, main), everything)
+        if len(main) > 2:
+            self._offer("common shift", 1, main, partial(Total, main), everything)
+            self._offer("common spread", 1, raw, partial(Products, raw, raw, summed=True), everything)
+        self._offer("shift along axes", 1, axes, partial(Linear, axes), everything)
+        self._offer("spread along axes", 1, axes, partial(Products, axes, axes), everything)
+        leading = axes[:DENSE_QUADRATIC_COLUMNS]
+        first, second = (np.take(leading, side).tolist() for side in np.triu_indices(len(leading)))
+        self._offer("covariance", 1, leading, partial(Products, first, second), everything)
+
+    def _offer_single_coordinates(self, in_use: list[Term]) -> list[int]:
+        """Differences along one column or axis. Returns the columns most worth pairing."""
+        coordinates = self.coordinates
+        main, derived = coordinates.main, coordinates.derived
+        own = sorted(set(coordinates.raw) - set(main))
+        interest = np.zeros(len(self.z))
+        for suffix, rows in (("", main), (", own scale", own), (" along an axis", derived)):
+            if not rows:
+                continue
+            z, rivals = self.z[rows], len(rows) * (3 if suffix else 1)
+            linear, square = self._score(z), self._score(z * z)
+            interest[rows] = np.maximum(linear, square)
+            for row in np.take(rows, _strongest(linear, SINGLE_TERMS)).tolist():
+                self._offer("linear" + suffix, rivals, [row], partial(Linear, [row]))
+            if rows is own and not OWNSQ: continue
+            for row in np.take(rows, _strongest(square, SINGLE_TERMS)).tolist():
+                self._offer("quadratic" + suffix, rivals, [row], partial(Products, [row], [row]))
+        interest[[term.rows[0] for term in in_use if len(term.rows) == 1]] = np.inf
+        return np.take(main, _strongest(interest[main], SCREENED_COLUMNS)).tolist()
+
+    def _offer_curves(self) -> None:
+        """Any function of one column or axis: smooth, wavy, or with jumps."""
+        main = self.coordinates.main
+        rows = main + self.coordinates.derived
+        coarse, fine = np.array([self._binned_scores(self.z[row]) for row in rows]).T
+        for row in np.take(rows, _strongest(coarse, SMOOTH_TERMS)).tolist():
+            grid = np.linspace(-3.2, 3.2, 17)[:, None]
+            rivals = len(main) * (1 if row in main else 3)
+            self._offer("smooth", rivals, [row], partial(Gaussians.through, [row], grid, 0.8, 10))
+        for row in np.take(rows, _strongest(fine, ROUGH_TERMS)).tolist():
+            self._offer("rough", 2 * len(rows), [row], partial(self._steps, row))
+            grid = np.linspace(-3, 3, 41)[:, None]
+            self._offer("wavy", 2 * len(rows), [row], partial(Gaussians.through, [row], grid, 0.25, 30))
+
+    def _binned_scores(self, coordinate: Array) -> list[float]:
+        """χ² statistics of the residuals over 8 and over 32 bins."""
+        bins = np.clip(coordinate * 7 + 16, 0, 31).astype(np.intp)
+        sums, weights = (np.bincount(bins, values, 32) for values in (self.residuals, self.weights))
+        return [
+            float((sums.reshape(-1, merged).sum(axis=1) ** 2 / (weights.reshape(-1, merged).sum(axis=1) + 1)).sum())
+            for merged in (4, 1)
+        ]
+
+    def _steps(self, row: int) -> Steps:
+        ordered = np.sort(self.z[row])
+        places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
+        lower = np.unique(ordered[places])
+        upper = ordered[np.minimum(np.searchsorted(ordered, lower, "right"), len(ordered) - 1)]
+        return Steps(row, (lower + upper) / 2)
+
+    def _pair_scores(self, left: Array, right: Array) -> Array:
+        information = (left * left * self.weights) @ (right * right).T
+        return np.square((left * self.residuals) @ right.T) / (information + 1e-6)
+
+    def _best_pairs(self, rows: list[int], scores: Array, count: int, threshold: float) -> list[list[int]]:
+        pairs = np.stack(np.triu_indices(len(rows), 1))
+        best = pairs.T[_strongest(scores[*pairs], count, threshold)]
+        return [sorted(pair) for pair in np.take(rows, best).tolist()]
+
+    def _offer_products(self, rows: list[int]) -> None:
+        """Differences in the correlation of two columns."""
+        z, rivals = self.z[rows], math.comb(len(self.coordinates.main), 2)
+        for pair in self._best_pairs(rows, self._pair_scores(z, z), PAIR_TERMS, 1):
+            self._offer("product", rivals, pair, partial(Products, pair[:1], pair[1:]))
+
+    def _offer_surfaces(self, rows: list[int]) -> None:
+        """Any smooth function of two columns, screened by products with a bell curve of each."""
+        if len(rows) < 3:
+            return
+        z, rivals = self.z[rows], math.comb(len(self.coordinates.main), 2)
+        bent = np.exp(-z * z / 2)
+        bent -= bent.mean(axis=1, keepdims=True)
+        mixed = self._pair_scores(z, bent)
+        for pair in self._best_pairs(rows, mixed + mixed.T + self._pair_scores(bent, bent), SURFACE_TERMS, 10):
+            self._offer_kernel("surface", rivals, pair, (1.2, 0.6))
+
+    def _offer_kernels(self, in_use: list[Term]) -> None:
+        """Any smooth function: of all columns, and of those that have proved to matter."""
+        main, axes = self.coordinates.main, self.coordinates.axes
+        if len(main) < 2:
+            return
+        widths = (1.2, 0.6, 0.3) if len(main) == 2 else (1.2, 0.6) if len(main) < 7 else (1,)
+        self._offer_kernel("kernel", 1, main if len(main) <= len(axes) + 8 else axes, widths, "all columns")
+        found = [row for term in in_use if term.chance > 0.5 and len(term.rows) < 3 for row in term.rows]
+        found = [row for row in dict.fromkeys(found) if row not in self.coordinates.levels][:5]
+        if len(found) > 1 and set(found) != set(main):
+            self._offer_kernel("joint", 2, sorted(found), (1.2, 0.6))
+
+    def _offer_kernel(self, family: str, rivals: float, rows: list[int], widths: tuple[float, ...], name: str = "") -> None:
+        for width, label in zip(widths, ("", "fine ", "finest "), strict=False):
+            make = partial(Gaussians.through, rows, self.sample[:, rows], width * math.sqrt(len(rows) / 2), self.size)
+            self._offer(label + family, rivals * len(widths), rows, make, name)

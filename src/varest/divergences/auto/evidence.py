@@ -1,0 +1,95 @@
+"""Set each term's prior variance by its evidence, in a Gaussian approximation to the likelihood."""
+
+import heapq
+from collections import Counter
+
+import numpy as np
+from scipy.linalg.blas import dgemm
+from scipy.special import expit
+
+from ..._options import Array
+from .terms import Term
+
+# The prior on a needed term's variance: log-normal, from a faint effect to near separation.
+VARIANCES = np.geomspace(1e-4, 1e3, 36)
+LOG_PRIOR = -0.5 * ((np.log(VARIANCES) - np.log(0.7)) / 2.2) ** 2
+LOG_PRIOR -= np.logaddexp.reduce(LOG_PRIOR)
+OVERWHELMING = 15.0
+MIN_CHANCE = 0.2
+ODDS = 0.3
+
+
+def log_bayes_factors(eigenvalues: Array, squared_scores: Array) -> Array:
+    """ln evidence for each prior variance τ against τ = 0: ½Σ [τg²/(1 + τe) − ln(1 + τe)].
+
+    e are the eigenvalues of a term's information matrix and g its score in that basis.
+    """
+    growth = 1 + VARIANCES[:, None] * eigenvalues
+    return ((VARIANCES[:, None] / growth) @ squared_scores).T / 2 - np.log(growth).sum(axis=1) / 2
+
+
+class Evidence:
+    """The information and score of all candidate features, with the terms in use integrated out."""
+
+    def __init__(self, terms: list[Term], information: Array, score: Array) -> None:
+        ends = np.cumsum([len(term.mean) for term in terms])
+        self.slices = {term: slice(end - len(term.mean), end) for term, end in zip(terms, ends, strict=True)}
+        self.information, self.score = np.asfortranarray(information), score
+        self.doubt: dict[Term, float] = {}
+        prior = np.concatenate([np.full(len(term.mean), term.variance) for term in terms])
+        if prior.any():
+            self._absorb(np.flatnonzero(prior), prior[prior > 0])
+
+    def _absorb(self, features: Array | slice, extra: Array) -> None:
+        """Add `extra` to the prior variance of some features."""
+        columns = self.information[:, features]
+        gain = np.linalg.solve(np.diag(1 / extra) + columns[features], columns.T)
+        self.score = self.score - self.score[features] @ gain
+        self.information = dgemm(-1, columns.copy("F"), gain, 1, self.information, overwrite_c=True)
+
+    def _weigh(self, term: Term, log_odds: float) -> tuple[float, float, float]:
+        """The term's log posterior odds given the others, and the variance to carry it with.
+
+        That variance gives the degrees of freedom that the term has on posterior average, so one
+        fit stands in for an average over models.
+        """
+        block = self.slices[term]
+        eigenvalues, score = self.information[block, block].diagonal(), self.score[block]
+        if len(score) > 1:
+            eigenvalues, vectors = np.linalg.eigh(self.information[block, block])
+            score = score @ vectors
+        own = np.maximum(1 - term.variance * eigenvalues, 1e-10)  # take the term's own prior out
+        eigenvalues, squares = np.maximum(eigenvalues, 1e-12) / own, (score / own) ** 2
+        posterior = LOG_PRIOR + log_bayes_factors(eigenvalues, squares)
+        total = np.logaddexp.reduce(posterior)
+        chance = 1.0 if term.established else float(expit(total + log_odds))
+        weights = chance * np.exp(posterior - total)
+        shrinkage = 1 - 1 / (1 + VARIANCES[:, None] * eigenvalues)
+        freedom = shrinkage.sum(axis=1)
+        signal = (shrinkage**2 @ (squares / eigenvalues) + freedom) / 2
+        self.doubt[term] = float(chance * (1 - chance) * (weights @ signal / max(chance, 1e-300)) ** 2)
+        if chance < MIN_CHANCE:
+            return total + log_odds, chance, 0.0
+        return total + log_odds, chance, float(np.exp(np.interp(weights @ freedom, freedom, np.log(VARIANCES))))
+
+    def sweep(self) -> None:
+        """Visit every term once, strongest first, so that rivals see what it explains."""
+        found: Counter[str] = Counter()
+        for term in self.slices:
+            found[term.family] += term.chance  # type: ignore[assignment]
+        # A family with many proven members makes its other members more likely.
+        odds = {term: np.log((ODDS + max(found[term.family] - term.chance - .5,0)) / term.rivals) for term in self.slices}
+        queue = [(-np.inf, -np.inf, index, term) for index, term in enumerate(self.slices)]
+        changes = 0
+        weighed = {}
+        while queue:
+            _, when, index, term = heapq.heappop(queue)
+            if when < changes:
+                weighed[term] = self._weigh(term, odds[term])
+                heapq.heappush(queue, (-weighed[term][0], changes, index, term))
+                continue
+            strength, term.chance, variance = weighed[term]
+            term.established |= strength > OVERWHELMING
+            if abs(variance - term.variance) > 0.02 * term.variance:
+                self._absorb(self.slices[term], np.full(len(term.mean), variance - term.variance))
+                term.variance, changes = variance, changes + 1

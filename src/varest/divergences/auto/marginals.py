@@ -1,0 +1,90 @@
+"""Put each numeric column on a common scale that units, outliers and monotone warps do not change."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import ndtr, ndtri
+
+from ..._options import Array
+
+KNOTS = 96
+_GRID = np.linspace(-6, 6, 97)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """A monotone, piecewise linear map that is constant past its end knots."""
+
+    knots: Array
+    scores: Array
+
+    def __call__(self, values: Array) -> Array:
+        if len(self.knots) > 2:
+            return np.interp(values, self.knots, self.scores)
+        slope = np.diff(self.scores)[0] / np.diff(self.knots)[0]
+        return self.scores[0] + slope * (np.clip(values, *self.knots) - self.knots[0])
+
+
+def _moments(scores: Array, shares: Array) -> tuple[float, float]:
+    mean = shares @ scores
+    return mean, np.sqrt(shares @ (scores - mean) ** 2)
+
+
+def _standardise(scores: Array, shares: Array) -> Array:
+    mean, spread = _moments(scores, shares)
+    return (scores - mean) / spread
+
+
+def _binormal_scores(ranks: Array, x_shares: Array, y_shares: Array, prior: float) -> Array:
+    """The scale on which x and y are each as near normal as one monotone map can make them.
+
+    Plain normal scores make the *pooled* sample normal, which bends even a Gaussian log ratio.
+    So fit a normal law to each sample, and move the scores to the quantiles of that mixture.
+    """
+    scores, shares = ndtri(ranks), prior * x_shares + (1 - prior) * y_shares
+    for _ in range(ITERATIONS):
+        scores = _standardise(scores, shares)
+        laws = [_moments(scores, sample) for sample in (x_shares, y_shares)]
+        (x_mean, x_spread), (y_mean, y_spread) = ((mean, max(spread, 0.1)) for mean, spread in laws)
+        grid = np.sort(np.concatenate([x_mean + x_spread * _GRID, y_mean + y_spread * _GRID]))
+        mixture = prior * ndtr((grid - x_mean) / x_spread) + (1 - prior) * ndtr((grid - y_mean) / y_spread)
+        scores = np.interp(ranks, mixture, grid)
+    return _standardise(scores, shares)
+
+
+ITERATIONS = 6
+
+
+def fit_scales(x: Array, y: Array, use_labels: bool) -> list[Scale]:
+    """The scales of one column: none if it is constant, and two if it is far from normal.
+
+    The first makes the samples normal. The second is the column itself, standardised, with its
+    extreme values pulled in; it serves alone if the two agree.
+    """
+    pooled = np.sort(np.concatenate([x, y]))
+    if pooled[0] == pooled[-1]:
+        return []
+    size = len(pooled)
+    edge = ndtri(0.5 / size)
+    knots = np.unique(pooled[(ndtr(np.linspace(edge, -edge, KNOTS)) * size).astype(int)])
+    below, up_to = np.searchsorted(pooled, knots), np.searchsorted(pooled, knots, "right")
+    ranks = (below + up_to) / (2 * size)
+    cell_ends = (up_to[:-1] + below[1:] - 1) // 2
+    shares = np.diff(np.searchsorted(pooled, pooled[cell_ends], "right"), prepend=0, append=size) / size
+    if use_labels and shares.max() < 0.25:
+        counts = np.diff(np.searchsorted(np.sort(x), pooled[cell_ends], "right"), prepend=0, append=len(x))
+        scores = _binormal_scores(ranks, counts / len(x), (shares * size - counts).round() / len(y), len(x) / size)
+    else:
+        scores = _standardise(ndtri(ranks), shares)
+
+    trim = 2 + size // 2000
+    low, high = pooled[trim], pooled[-1 - trim]
+    if low == high:
+        return [Scale(knots, scores)]
+    ends = np.array([low - (high - low) / 5, high + (high - low) / 5])
+    position = (np.clip(knots, *ends) - ends[0]) / (ends[1] - ends[0])
+    mean, spread = _moments(position, shares)
+    linear = Scale(ends, (np.array([0, 1]) - mean) / spread)
+    agreement = shares @ (linear(knots) * scores)
+    return [linear] if agreement > 1 - AGREE / size - 0.001 else [Scale(knots, scores), linear]
+AGREE=2.5

@@ -1,0 +1,122 @@
+"""Small function classes. The log ratio is a sum of terms, each with its own prior variance.
+
+A basis maps coordinates to an array with one row per feature and one column per observation.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..._options import Array
+
+Basis = Callable[[Array], Array]
+
+
+@dataclass(frozen=True)
+class Linear:
+    rows: list[int]
+
+    def __call__(self, z: Array) -> Array:
+        return z[self.rows]
+
+
+@dataclass(frozen=True)
+class Products:
+    """zᵢzⱼ for each listed pair, or their sum."""
+
+    first: list[int]
+    second: list[int]
+    summed: bool = False
+
+    def __call__(self, z: Array) -> Array:
+        products = z[self.first] * z[self.second]
+        return products.sum(axis=0, keepdims=True) if self.summed else products
+
+
+@dataclass(frozen=True)
+class Total:
+    rows: list[int]
+
+    def __call__(self, z: Array) -> Array:
+        return z[self.rows].sum(axis=0, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Levels:
+    row: int
+    count: int
+
+    def __call__(self, z: Array) -> Array:
+        return (z[self.row] == np.arange(self.count)[:, None]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Steps:
+    """Steps along one coordinate. With independent heights they form a random walk."""
+
+    row: int
+    edges: Array
+
+    def __call__(self, z: Array) -> Array:
+        return (z[self.row] > self.edges[:, None]).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """Nyström features of a Gaussian kernel on some coordinates: its leading eigenfunctions."""
+
+    rows: list[int]
+    centres: Array  # in units of the width
+    width: float
+    mixing: Array
+
+    @classmethod
+    def through(cls, rows: list[int], centres: Array, width: float, size: int) -> "Gaussians":
+        centres = (centres / width).astype(np.float32)
+        values, vectors = np.linalg.eigh(_bumps(centres, centres.T).astype(float))
+        leading = np.flatnonzero(values > 1e-3 * values[-1])[-size:]
+        mixing = (vectors[:, leading] / np.sqrt(values[leading])).T.astype(np.float32)
+        return cls(rows, centres, width, mixing)
+
+    def __call__(self, z: Array) -> Array:
+        return self.mixing @ _bumps(self.centres, z[self.rows] / np.float32(self.width))
+
+
+def _bumps(centres: Array, points: Array) -> Array:
+    exponent = centres @ points
+    exponent -= np.square(points).sum(axis=0) / 2
+    exponent -= np.square(centres).sum(axis=1, keepdims=True) / 2
+    return np.exp(np.maximum(exponent, -25, out=exponent), out=exponent)
+
+
+@dataclass(eq=False)
+class Term:
+    """A basis, centred and scaled to a total variance of 1 over the pooled rows.
+
+    Attributes:
+        name: What the user is told.
+        family: Terms of one family share a prior chance of being needed.
+        rivals: The size of that family, before any screening.
+        rows: The coordinates that it reads.
+        variance: The prior variance of its share of the log ratio; 0 leaves it out.
+        chance: The posterior chance that it is needed.
+        established: Whether the evidence for it has ever been overwhelming.
+    """
+
+    name: str
+    family: str
+    rivals: float
+    rows: list[int]
+    basis: Basis
+    mean: Array
+    scale: float
+    variance: float = 0.0
+    chance: float = 0.0
+    established: bool = False
+
+    def __call__(self, z: Array) -> Array:
+        features = self.basis(z)
+        features -= self.mean
+        features *= self.scale
+        return features
