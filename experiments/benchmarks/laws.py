@@ -8,8 +8,8 @@ import numpy as np
 from scipy import stats
 from scipy.special import logsumexp, softmax
 
+from varest import Generator
 from varest._options import Array
-from varest.divergences.generators import as_generator
 
 Rng = np.random.Generator
 TRUTH_DRAWS = 400_000
@@ -84,7 +84,7 @@ class Task:
             self.q.draw(rng, int(rows * self.y_share))
         )
 
-    def truths(self, names: list[str]) -> dict[str, tuple[float, float]]:
+    def truths(self, generators: dict[str, Generator]) -> dict[str, tuple[float, float]]:
         """Each divergence and its standard error: a sum, or a mean over draws from (P + Q)/2."""
         rng = np.random.default_rng(0)
         if self.support:
@@ -93,7 +93,7 @@ class Task:
             z = np.vstack([law.draw(rng, TRUTH_DRAWS) for law in (self.p, self.q)])
         log_q = self.q.log_density(z)
         ratio = np.exp(np.clip(self.p.log_density(z) - log_q, -200, 200))
-        values = {name: as_generator(name).value(ratio) for name in names}
+        values = {name: f.value(ratio) for name, f in generators.items()}
         if self.support:
             return {name: (float(np.exp(log_q) @ value), 0.0) for name, value in values.items()}
         terms = {name: 2 * value / (1 + ratio) for name, value in values.items()}

@@ -48,35 +48,34 @@ def densratio_ulsif(x: Array, y: Array, rng: Rng, **grid: Any) -> float:
 
 
 def classifier(kind: str, x: Array, y: Array, rng: Rng) -> float:
-    """The mean over x of the cross-fitted log odds, less the prior log odds."""
+    """The mean over x of the cross-fitted log odds, less the prior log odds. Log loss picks penalties."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.linear_model import LogisticRegressionCV
+    from sklearn.metrics import log_loss
     from sklearn.model_selection import StratifiedKFold, cross_val_predict
     from sklearn.neural_network import MLPClassifier
 
     seed = int(rng.integers(2**31))
-    model = {
-        "logistic": LogisticRegressionCV(Cs=np.logspace(-3, 2, 6), cv=3, scoring="neg_log_loss"),
-        "boosting": HistGradientBoostingClassifier(
-            max_depth=3, early_stopping=True, max_iter=300, random_state=seed
-        ),
-        "MLP": MLPClassifier(
-            (64,),
-            alpha=0.3,
-            learning_rate_init=0.01,
-            max_iter=100,
-            tol=1e-3,
-            n_iter_no_change=5,
-            random_state=seed,
-        ),
+    network = partial(
+        MLPClassifier, (64,), learning_rate_init=0.01, max_iter=100, tol=1e-3, n_iter_no_change=5
+    )
+    models = {
+        "logistic": [LogisticRegressionCV(Cs=np.logspace(-3, 2, 6), cv=3, scoring="neg_log_loss")],
+        "boosting": [
+            HistGradientBoostingClassifier(
+                max_depth=3, early_stopping=True, max_iter=300, random_state=seed
+            )
+        ],
+        "MLP": [network(alpha=penalty, random_state=seed) for penalty in (0.3, 3)],
     }[kind]
-    labels = np.arange(len(x) + len(y)) < len(x)
+    pooled, labels = np.vstack([x, y]), np.arange(len(x) + len(y)) < len(x)
     folds = StratifiedKFold(5, shuffle=True, random_state=seed)
     with warnings.catch_warnings(action="ignore"):
-        chance = cross_val_predict(
-            model, np.vstack([x, y]), labels, cv=folds, method="predict_proba"
-        )
-    return float(logit(np.clip(chance[labels, 1], 1e-6, 1 - 1e-6)).mean() - np.log(len(x) / len(y)))
+        fits = [
+            cross_val_predict(m, pooled, labels, cv=folds, method="predict_proba") for m in models
+        ]
+    chance = np.clip(min(fits, key=partial(log_loss, labels))[labels, 1], 1e-6, 1 - 1e-6)
+    return float(logit(chance).mean() - np.log(len(x) / len(y)))
 
 
 PEERS: dict[str, Callable[[Array, Array, Rng], float]] = {

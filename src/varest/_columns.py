@@ -74,7 +74,9 @@ def _read_array(data: Any, name: str) -> tuple[Array, Layout]:
     if array.dtype.kind in "US" and not isinstance(data, np.ndarray):
         array = np.array(data, dtype=object)  # NumPy turned the numbers beside text into text
     if np.ma.is_masked(data):
-        array = np.where(data.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype("O"))
+        array = np.where(
+            data.mask, np.nan, array if array.dtype.kind in "biuf" else array.astype("O")
+        )
     array = array.reshape(len(array), -1)
     if array.dtype.kind in "biuf":
         return np.ascontiguousarray(array, dtype=float), Layout((NUMBERS,) * array.shape[1])
@@ -106,7 +108,9 @@ def _read_values(values: Array, where: str) -> Column:
         return Column(values / np.timedelta64(1, "s"))
     values = values.astype(object)
     absent = getattr(sys.modules.get("pandas"), "NA", None)
-    missing = np.array([value is None or value is absent or _is_nan(value) for value in values], bool)
+    missing = np.array(
+        [value is None or value is absent or _is_nan(value) for value in values], bool
+    )
     present = values[~missing]
     types = set(map(type, present))
     if types and all(issubclass(kind, str | bytes) for kind in types):
@@ -143,7 +147,9 @@ def _seconds(value: Any) -> float:
 def _read_categories(values: Array, missing: Array) -> Column:
     present = values[~missing]
     # 1 and 1.0 are one level: a missing value turns a column of integers into floats.
-    labels = {v: str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in set(present)}
+    labels = {
+        v: str(int(v) if isinstance(v, float) and v.is_integer() else v) for v in set(present)
+    }
     levels = tuple(sorted(set(labels.values())))
     position = {level: index for index, level in enumerate(levels)}
     codes = np.full(len(values), np.nan)

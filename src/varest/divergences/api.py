@@ -76,7 +76,12 @@ def divergence(  # type: ignore[misc]
     """
     check_choice("method", method, METHODS)
     f = as_generator(f)
-    given = {"bandwidth": bandwidth, "regularization": regularization, "penalty": penalty, "solver": solver}
+    given = {
+        "bandwidth": bandwidth,
+        "regularization": regularization,
+        "penalty": penalty,
+        "solver": solver,
+    }
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
     if options and method not in KERNEL_METHODS:
         raise ValueError(

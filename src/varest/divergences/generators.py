@@ -241,7 +241,9 @@ def _check_derivatives(evaluate: Callable[[Array], list[Array]], kinks: tuple[fl
     if (np.diff(slope) < -1e-12).any():
         raise ValueError("value must be convex, but its slope falls somewhere in (0.01, 100)")
     for jump in np.flatnonzero(np.diff(slope) > 3 * np.diff(t) * (curvature[1:] + curvature[:-1])):
-        if slope[jump + 1] - slope[jump] > 1e-9 and not any(t[jump] < k < t[jump + 1] for k in kinks):
+        if slope[jump + 1] - slope[jump] > 1e-9 and not any(
+            t[jump] < k < t[jump + 1] for k in kinks
+        ):
             raise ValueError(f"slope jumps near t = {t[jump]:.2g}; list that point in kinks")
 
 

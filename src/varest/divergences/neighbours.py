@@ -24,12 +24,16 @@ def _distance_to_neighbour(points: Array, among: Array, rank: int, label: str | 
             near = np.argpartition(half_norms - points[rows] @ among.T, spare)[:, : spare + 1]
             return np.sort(np.linalg.norm(among[near] - points[rows, None], axis=2))[:, rank - 1]
 
-        return np.concatenate(list(map_threads(search, row_blocks(len(points), len(among), 64), label)))
+        return np.concatenate(
+            list(map_threads(search, row_blocks(len(points), len(among), 64), label))
+        )
     tree = KDTree(among, leafsize=32, balanced_tree=False)
     workers = core_count() if len(points) > 500 else 1
     blocks = row_blocks(len(points), points.shape[1] ** 2)
     steps = with_progress(blocks, label if len(blocks) > 3 else None, len(blocks))
-    return np.concatenate([tree.query(points[rows], [rank], workers=workers)[0][:, 0] for rows in steps])
+    return np.concatenate(
+        [tree.query(points[rows], [rank], workers=workers)[0][:, 0] for rows in steps]
+    )
 
 
 def knn_divergence(x: Array, y: Array, label: str | None = None) -> float:

@@ -8,7 +8,15 @@ import numpy as np
 
 from .._compute import single_blas_thread
 from .._inputs import read_numbers
-from .._options import Array, NanPolicy, Seed, check_choice, check_integer, check_positive, random_generator
+from .._options import (
+    Array,
+    NanPolicy,
+    Seed,
+    check_choice,
+    check_integer,
+    check_positive,
+    random_generator,
+)
 from .bootstrap import Bootstrap
 from .choice import choose_route
 from .leave_one_out import LeaveOneOut
@@ -20,7 +28,12 @@ from .spectrum import Spectrum, data_spectrum, kernel_spectrum
 
 MIN_DISTINCT_ROWS = 1.5
 MAX_RATE = 1e6
-ROUTE_NAMES = {LeaveOneOut: "leave_one_out", NoVariance: "leave_one_out", Replica: "per_row", Bootstrap: "bootstrap"}
+ROUTE_NAMES = {
+    LeaveOneOut: "leave_one_out",
+    NoVariance: "leave_one_out",
+    Replica: "per_row",
+    Bootstrap: "bootstrap",
+}
 
 
 def pca_error(
@@ -109,7 +122,9 @@ def pca_error(
 def _check_rate(rate: float, rows: int) -> float:
     rate = check_positive("rate", rate)
     if rate > MAX_RATE:
-        raise ValueError(f"rate must be at most {MAX_RATE:g}; rate=None is the limit of large rates")
+        raise ValueError(
+            f"rate must be at most {MAX_RATE:g}; rate=None is the limit of large rates"
+        )
     if (drawn := -rows * math.expm1(-rate)) < MIN_DISTINCT_ROWS:
         raise ValueError(
             f"rate={rate:g} draws about {drawn:.2g} of the {rows} rows, too few to fit; use a rate "
@@ -123,7 +138,15 @@ def _result(spectrum: Spectrum, route: Route, method: str, rate: float | None) -
         return np.pad(curve, (0, min(spectrum.rows, spectrum.dimension) + 1 - len(curve)), "edge")
 
     signal = count_signal(spectrum, route.curve)
-    common = padded(route.curve), padded(spectrum.train_error), signal, method, rate, route, spectrum.dimension
+    common = (
+        padded(route.curve),
+        padded(spectrum.train_error),
+        signal,
+        method,
+        rate,
+        route,
+        spectrum.dimension,
+    )
     if isinstance(route, Bootstrap):
         return SimulatedPCAError(*common, padded(route.standard_error), route.resamples)
     if not isinstance(route, Replica):

@@ -78,7 +78,11 @@ class Bootstrap(Route):
         lengths = np.square(self.scores).sum(axis=1)
         self.frequency = (lengths / lengths.sum() + 1 / rows) / 2
         spread = (np.arange(resamples) + rng.random()) / resamples
-        omitted = np.arange(rows) if rate is None else np.searchsorted(self.frequency.cumsum()[:-1], spread)
+        omitted = (
+            np.arange(rows)
+            if rate is None
+            else np.searchsorted(self.frequency.cumsum()[:-1], spread)
+        )
         size = int(np.clip(3e7 // (rows * rank**2 + 1e6), 1, 16))
         groups = np.split(omitted, range(size, resamples, size))
         self.batches = list(zip(groups, rng.integers(2**63, size=len(groups)), strict=True))
@@ -87,7 +91,9 @@ class Bootstrap(Route):
     def _draw(self, omitted: Array, seed: int) -> Iterator[Array]:
         rng, rows = np.random.default_rng(seed), len(self.scores)
         for row in omitted:
-            weights = np.ones(rows) if self.rate is None else rng.poisson(self.rate, rows) / self.rate
+            weights = (
+                np.ones(rows) if self.rate is None else rng.poisson(self.rate, rows) / self.rate
+            )
             weights[row] = 0
             yield weights
 
@@ -101,7 +107,10 @@ class Bootstrap(Route):
         rows, rank = self.scores.shape
 
         def run(batch: tuple[Array, int]) -> list[tuple[Array, Array]]:
-            return [refit(self.scores, weights, self.centred, self.graded) for weights in self._draw(*batch)]
+            return [
+                refit(self.scores, weights, self.centred, self.graded)
+                for weights in self._draw(*batch)
+            ]
 
         # Averaging within each row first keeps how often an outlier is undrawn out of the noise.
         self.exposure = np.zeros(rows)
@@ -123,10 +132,14 @@ class Bootstrap(Route):
     def standard_error(self) -> Array:
         """By the delta method: each resample's contribution, less what its rows lead one to expect."""
         variance = np.zeros_like(self.curve)
-        for (undrawn, weight), contribution in zip(self._undrawn(), self.contributions, strict=True):
+        for (undrawn, weight), contribution in zip(
+            self._undrawn(), self.contributions, strict=True
+        ):
             shares = weight / self.exposure[undrawn]
             residual = contribution - shares @ self.errors[undrawn] / len(undrawn)
-            variance += residual**2 / max(1 - shares.mean(), 0.5)  # it helped to set that expectation
+            variance += residual**2 / max(
+                1 - shares.mean(), 0.5
+            )  # it helped to set that expectation
         return np.sqrt(variance)
 
     def row_error(self, q: int) -> Array:

@@ -28,7 +28,9 @@ def _is_accurate(per_row: Replica, spectrum: Spectrum, rate: float, drawn: float
     """
     q, curve = _matters(per_row.curve, spectrum.rows), per_row.curve
     step = np.mean(1 - curve[q + 1] / curve[q])
-    unevenness = np.mean(np.abs(per_row.one_lambda_curve[q] / curve[q] - 1)) / min(rate, math.sqrt(rate))
+    unevenness = np.mean(np.abs(per_row.one_lambda_curve[q] / curve[q] - 1)) / min(
+        rate, math.sqrt(rate)
+    )
     return bool(
         step < 0.005 * math.sqrt(drawn)
         and step * unevenness < 0.0025
@@ -45,8 +47,18 @@ def choose_route(
         per_row = Replica(spectrum, rate, per_row=True, label=label)
         if _is_accurate(per_row, spectrum, rate, drawn):
             return per_row
-    pilot = Bootstrap(spectrum, rate, int(np.clip(1e10 / (drawn * spectrum.rank**2), 60, 1000)), rng, label)
+    pilot = Bootstrap(
+        spectrum, rate, int(np.clip(1e10 / (drawn * spectrum.rank**2), 60, 1000)), rng, label
+    )
     q = _matters(pilot.curve, spectrum.rows)
-    needed = pilot.resamples * (np.mean(pilot.standard_error[q] / pilot.curve[q]) / TARGET_ERROR) ** 2
-    needed = min(needed, MAX_RESAMPLES, MAX_STORED_VALUES / spectrum.rank, MAX_DRAWS / spectrum.rows)
-    return Bootstrap(spectrum, rate, int(needed), rng, label) if needed > 1.2 * pilot.resamples else pilot
+    needed = (
+        pilot.resamples * (np.mean(pilot.standard_error[q] / pilot.curve[q]) / TARGET_ERROR) ** 2
+    )
+    needed = min(
+        needed, MAX_RESAMPLES, MAX_STORED_VALUES / spectrum.rank, MAX_DRAWS / spectrum.rows
+    )
+    return (
+        Bootstrap(spectrum, rate, int(needed), rng, label)
+        if needed > 1.2 * pilot.resamples
+        else pilot
+    )

@@ -153,11 +153,15 @@ class Equations:
 
     def null_space_zeta(self) -> float | None:
         """The limit of ζ = 1/Λ as Γ → 0, where φ = 1 − e^(−μ); None if a resample has full rank."""
-        undrawn = math.exp(-min(self.rate, 100))  # the limit is reached long before e^(−μ) underflows
+        undrawn = math.exp(
+            -min(self.rate, 100)
+        )  # the limit is reached long before e^(−μ) underflows
         if self.spare >= self.rows * undrawn:
             return None
 
         def excess(log_zeta: float) -> float:
             return math.log(self.leverage(np.exp([log_zeta]))[1][0] / undrawn)
 
-        return math.exp(brentq(excess, math.log(self.omega[-1]) - 150, math.log(self.omega[0]) + 40))
+        return math.exp(
+            brentq(excess, math.log(self.omega[-1]) - 150, math.log(self.omega[0]) + 40)
+        )

@@ -95,7 +95,9 @@ class Replica(Route):
             tolerances={"fatol": OVERSHOOT / 2, "xatol": 1e-9},
         )
         # An invalid bracket means that even the floor keeps no more than q.
-        return np.where(ranks == 0, self.ceiling, np.where(found.status == -1, self.floor, np.exp(found.x)))
+        return np.where(
+            ranks == 0, self.ceiling, np.where(found.status == -1, self.floor, np.exp(found.x))
+        )
 
     def _ranks_to_solve(self, count: int) -> Array:
         """All q, or a spread of them with those that end at the widest spectral gaps."""
@@ -103,7 +105,9 @@ class Replica(Route):
             return np.arange(count)
         gaps = -np.diff(self.omega[:count]) / self.train_error[1:count]
         spreads = np.geomspace(8, count - 1, 14), np.linspace(0, count - 1, 14)
-        return np.unique(np.concatenate([np.arange(9), *spreads, np.argsort(gaps)[-8:] + 1]).astype(int))
+        return np.unique(
+            np.concatenate([np.arange(9), *spreads, np.argsort(gaps)[-8:] + 1]).astype(int)
+        )
 
     def _curves(self) -> list[Array]:
         """This route's error at every q, and the one-Λ error, which costs nothing more.
@@ -118,7 +122,9 @@ class Replica(Route):
             errors = np.append(weights @ (zeta * odds(zeta)).real, last)
             curve = np.full(len(self.omega) + 1, last)
             curve[:count] = PchipInterpolator(train[::-1], errors[::-1])(self.train_error[:count])
-            curves.append(np.minimum.accumulate(np.maximum(curve, last) if odds == self._odds else curve))
+            curves.append(
+                np.minimum.accumulate(np.maximum(curve, last) if odds == self._odds else curve)
+            )
         return curves
 
     def row_error(self, q: int) -> Array:
@@ -153,7 +159,9 @@ class Replica(Route):
         bend = np.einsum("ik,ik,k->i", self.vectors, self.vectors, shares * (1 - shares))
         undrawn = rest.mean()
         excess = (undrawn - rest) / (1 - undrawn)
-        return float(-zeta * (1 - undrawn) / undrawn**2 * excess @ (bend / bend.mean() - 1 - excess))
+        return float(
+            -zeta * (1 - undrawn) / undrawn**2 * excess @ (bend / bend.mean() - 1 - excess)
+        )
 
     def free_energy_correction(self, saddle: Saddle) -> Array:
         """ΔF = −¼·E[((a + b)/(v + b) − 1)²]·Σᵢ ((a + b)χᵢ − 1)², for Γ > 0."""

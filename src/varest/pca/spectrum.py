@@ -139,10 +139,14 @@ def _checked_kernel(matrix: Array, rows: int, name: str) -> Array:
         raise ValueError(f"{name} must be square, {rows} × {rows}; got shape {matrix.shape}")
     rounding = 1e-5 * np.abs(matrix).max() or 1.0
     if (asymmetry := np.abs(matrix - matrix.T).max()) > rounding:
-        raise ValueError(f"{name} must be symmetric; it differs from its transpose by {asymmetry:.3g}")
+        raise ValueError(
+            f"{name} must be symmetric; it differs from its transpose by {asymmetry:.3g}"
+        )
     matrix = (matrix + matrix.T) / 2
     try:
         np.linalg.cholesky(matrix + rounding * math.sqrt(rows) * np.eye(rows))
     except np.linalg.LinAlgError:
-        raise ValueError(f"{name} must be positive semi-definite; it has a negative eigenvalue") from None
+        raise ValueError(
+            f"{name} must be positive semi-definite; it has a negative eigenvalue"
+        ) from None
     return matrix

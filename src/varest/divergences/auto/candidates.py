@@ -3,16 +3,17 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtr
 
 from ..._options import Array
 from .coordinates import Coordinates
-from .terms import Basis, Gaussians, Levels, Linear, Products, Steps, Term, Total
+from .evidence import MAX_ROTATED_FEATURES
+from .terms import Basis, Gaussians, Levels, Linear, Products, Mixed, Steps, Term
 
 SINGLE_TERMS = 24
-OWNSQ=0
 PAIR_TERMS = 60
 SMOOTH_TERMS = 12
 ROUGH_TERMS = 2
@@ -29,15 +30,17 @@ def _strongest(scores: Array, count: int, threshold: float = -np.inf) -> Array:
 class Candidates:
     """The terms made so far, with their features on the pooled rows."""
 
-    def __init__(self, coordinates: Coordinates, rng: np.random.Generator) -> None:
+    def __init__(self, coordinates: Coordinates, n: int, rng: np.random.Generator) -> None:
         self.coordinates, self.z = coordinates, coordinates.pooled
-        rows = self.z.shape[1]
+        self.n, rows = n, self.z.shape[1]
         self.size = int(np.clip(1.3 * math.sqrt(rows), 24, 160))
         self.sample = self.z[:, rng.permutation(rows)[: 2 * self.size]].T
         self.known: dict[tuple[str, tuple[int, ...]], tuple[Term, Array] | None] = {}
         self.proposed: dict[Term, Array] = {}
 
-    def _offer(self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = "") -> None:
+    def _offer(
+        self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = ""
+    ) -> None:
         key = family, tuple(rows)
         if key not in self.known:
             basis = make()
@@ -46,7 +49,9 @@ class Candidates:
             variance = float(np.square(features - mean).sum()) / self.z.shape[1]
             self.known[key] = None
             if variance > 1e-8:
-                name = name or " × ".join(dict.fromkeys(self.coordinates.names[row] for row in rows))
+                name = name or " × ".join(
+                    dict.fromkeys(self.coordinates.names[row] for row in rows)
+                )
                 term = Term(f"{family}: {name}", family, rivals, rows, basis, mean, variance**-0.5)
                 features -= mean
                 features *= term.scale
@@ -56,22 +61,47 @@ class Candidates:
 
     def propose(self, residuals: Array, weights: Array, flexible: bool) -> dict[Term, Array]:
         """The terms in use, and new ones that correlate with the residuals."""
-        self.proposed = {term: features for term, features in self.proposed.items() if term.variance}
+        self.proposed = {
+            term: features for term, features in self.proposed.items() if term.variance
+        }
         in_use = sorted(self.proposed, key=lambda term: -term.variance)
         self.residuals, self.weights = residuals.astype(np.float32), weights.astype(np.float32)
         self._offer_dense()
+        self._offer_wide_shift()
         shortlist = self._offer_single_coordinates(in_use)
         self._offer_products(shortlist)
         if flexible:
             self._offer_curves()
             self._offer_surfaces(shortlist)
             self._offer_kernels(in_use)
+            self._offer_residuals(shortlist)
         return self.proposed
+
+    def unscreened(self) -> list[Term]:
+        """Terms chosen without a look at the labels, as a permutation test needs."""
+        main = self.coordinates.main
+        self._offer_dense()
+        self._offer_kernels([])
+        if len(main) > MAX_ROTATED_FEATURES:
+            self._offer("shift", 1, main, partial(Linear, main))
+        for row in main + self.coordinates.derived:
+            rivals = len(main) * (1 if row in main else 3)
+            self._offer("linear", rivals, [row], partial(Linear, [row]))
+            self._offer("quadratic", rivals, [row], partial(Products, [row], [row]))
+            if len(main) <= SCREENED_COLUMNS:
+                self._offer_smooth(row)
+            if len(main) <= ROUGH_TERMS:
+                self._offer_rough(row)
+        for pair in combinations(main[:DENSE_QUADRATIC_COLUMNS], 2):
+            self._offer_product(list(pair))
+        return list(self.proposed)
 
     def _score(self, features: Array) -> Array:
         """The score statistic of each feature, χ² with one degree of freedom if it is not needed."""
         centred = features - (features @ self.weights)[:, None] / self.weights.sum()
-        return np.square(centred @ self.residuals) / (np.square(centred, out=centred) @ self.weights + 1e-6)
+        return np.square(centred @ self.residuals) / (
+            np.square(centred, out=centred) @ self.weights + 1e-6
+        )
 
     def _offer_dense(self) -> None:
         """Differences that are spread thinly over all columns."""
@@ -81,19 +111,40 @@ class Candidates:
         if len(main) < 2:
             return
         everything = "all columns"
-        self._offer("shift", 1, main, partial(Linear, main), everything)
+        if len(main) <= MAX_ROTATED_FEATURES:
+            self._offer("shift", 1, main, partial(Linear, main), everything)
         if raw != main and len(main) <= SCREENED_COLUMNS:
             self._offer("shift, own scale", 1, raw, partial(Linear, raw), everything)
-        if len(main) <= 4 * SCREENED_COLUMNS:
+        if len(main) <= MAX_ROTATED_FEATURES:
             self._offer("spread", 1, main, partial(Products, main, main), everything)
         if len(main) > 2:
-            self._offer("common shift", 1, main, partial(Total, main), everything)
-            self._offer("common spread", 1, raw, partial(Products, raw, raw, summed=True), everything)
+            self._offer(
+                "common shift", 1, main, partial(Mixed, main, np.ones((1, len(main)))), everything
+            )
+            self._offer(
+                "common spread", 1, raw, partial(Products, raw, raw, summed=True), everything
+            )
         self._offer("shift along axes", 1, axes, partial(Linear, axes), everything)
         self._offer("spread along axes", 1, axes, partial(Products, axes, axes), everything)
         leading = axes[:DENSE_QUADRATIC_COLUMNS]
         first, second = (np.take(leading, side).tolist() for side in np.triu_indices(len(leading)))
         self._offer("covariance", 1, leading, partial(Products, first, second), everything)
+
+    def _offer_wide_shift(self) -> None:
+        """A shift of hundreds of columns is costly to fit, so it needs a hint in the residuals."""
+        main, coordinates = self.coordinates.main, self.coordinates
+        if len(main) <= MAX_ROTATED_FEATURES:
+            return
+        shifts = (self.z @ self.residuals)[main] / np.sqrt(self.weights.sum())
+        shifts -= np.median(shifts)  # cheaper terms explain a common shift, and a few large ones
+        shifts[_strongest(np.abs(shifts), SINGLE_TERMS, 5)] = 0
+        scores = np.square(coordinates.rotation @ shifts)
+        hints = [
+            (weights @ (scores / coordinates.variances - 1)) / np.sqrt(2 * weights @ weights)
+            for weights in (coordinates.variances, np.ones(len(scores)))
+        ]
+        if max(hints) > 2:
+            self._offer("shift", 1, main, partial(Mixed, main, coordinates.rotation), "all columns")
 
     def _offer_single_coordinates(self, in_use: list[Term]) -> list[int]:
         """Differences along one column or axis. Returns the columns most worth pairing."""
@@ -109,7 +160,8 @@ class Candidates:
             interest[rows] = np.maximum(linear, square)
             for row in np.take(rows, _strongest(linear, SINGLE_TERMS)).tolist():
                 self._offer("linear" + suffix, rivals, [row], partial(Linear, [row]))
-            if rows is own and not OWNSQ: continue
+            if rows is own:  # a parabola on a skewed scale extrapolates badly
+                continue
             for row in np.take(rows, _strongest(square, SINGLE_TERMS)).tolist():
                 self._offer("quadratic" + suffix, rivals, [row], partial(Products, [row], [row]))
         interest[[term.rows[0] for term in in_use if len(term.rows) == 1]] = np.inf
@@ -117,29 +169,42 @@ class Candidates:
 
     def _offer_curves(self) -> None:
         """Any function of one column or axis: smooth, wavy, or with jumps."""
-        main = self.coordinates.main
-        rows = main + self.coordinates.derived
+        rows = self.coordinates.main + self.coordinates.derived
         coarse, fine = np.array([self._binned_scores(self.z[row]) for row in rows]).T
         for row in np.take(rows, _strongest(coarse, SMOOTH_TERMS)).tolist():
-            grid = np.linspace(-3.2, 3.2, 17)[:, None]
-            rivals = len(main) * (1 if row in main else 3)
-            self._offer("smooth", rivals, [row], partial(Gaussians.through, [row], grid, 0.8, 10))
+            self._offer_smooth(row)
         for row in np.take(rows, _strongest(fine, ROUGH_TERMS)).tolist():
-            self._offer("rough", 2 * len(rows), [row], partial(self._steps, row))
-            grid = np.linspace(-3, 3, 41)[:, None]
-            self._offer("wavy", 2 * len(rows), [row], partial(Gaussians.through, [row], grid, 0.25, 30))
+            self._offer_rough(row)
+
+    def _offer_smooth(self, row: int) -> None:
+        main, grid = self.coordinates.main, np.linspace(-3.2, 3.2, 17)[:, None]
+        rivals = len(main) * (1 if row in main else 3)
+        self._offer("smooth", rivals, [row], partial(Gaussians.through, [row], grid, 0.8, 10))
+
+    def _offer_rough(self, row: int) -> None:
+        rivals, grid = (
+            2 * len(self.coordinates.main + self.coordinates.derived),
+            np.linspace(-3, 3, 41)[:, None],
+        )
+        self._offer("rough", rivals, [row], partial(self._steps, row, self.z[row]))
+        self._offer("wavy", rivals, [row], partial(Gaussians.through, [row], grid, 0.25, 30))
 
     def _binned_scores(self, coordinate: Array) -> list[float]:
         """χ² statistics of the residuals over 8 and over 32 bins."""
         bins = np.clip(coordinate * 7 + 16, 0, 31).astype(np.intp)
         sums, weights = (np.bincount(bins, values, 32) for values in (self.residuals, self.weights))
         return [
-            float((sums.reshape(-1, merged).sum(axis=1) ** 2 / (weights.reshape(-1, merged).sum(axis=1) + 1)).sum())
+            float(
+                (
+                    sums.reshape(-1, merged).sum(axis=1) ** 2
+                    / (weights.reshape(-1, merged).sum(axis=1) + 1)
+                ).sum()
+            )
             for merged in (4, 1)
         ]
 
-    def _steps(self, row: int) -> Steps:
-        ordered = np.sort(self.z[row])
+    def _steps(self, row: int, values: Array) -> Steps:
+        ordered = np.sort(values)
         places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
         lower = np.unique(ordered[places])
         upper = ordered[np.minimum(np.searchsorted(ordered, lower, "right"), len(ordered) - 1)]
@@ -149,16 +214,22 @@ class Candidates:
         information = (left * left * self.weights) @ (right * right).T
         return np.square((left * self.residuals) @ right.T) / (information + 1e-6)
 
-    def _best_pairs(self, rows: list[int], scores: Array, count: int, threshold: float) -> list[list[int]]:
+    def _best_pairs(
+        self, rows: list[int], scores: Array, count: int, threshold: float
+    ) -> list[list[int]]:
         pairs = np.stack(np.triu_indices(len(rows), 1))
         best = pairs.T[_strongest(scores[*pairs], count, threshold)]
         return [sorted(pair) for pair in np.take(rows, best).tolist()]
 
     def _offer_products(self, rows: list[int]) -> None:
         """Differences in the correlation of two columns."""
-        z, rivals = self.z[rows], math.comb(len(self.coordinates.main), 2)
+        z = self.z[rows]
         for pair in self._best_pairs(rows, self._pair_scores(z, z), PAIR_TERMS, 1):
-            self._offer("product", rivals, pair, partial(Products, pair[:1], pair[1:]))
+            self._offer_product(pair)
+
+    def _offer_product(self, pair: list[int]) -> None:
+        rivals = math.comb(len(self.coordinates.main), 2)
+        self._offer("product", rivals, pair, partial(Products, pair[:1], pair[1:]))
 
     def _offer_surfaces(self, rows: list[int]) -> None:
         """Any smooth function of two columns, screened by products with a bell curve of each."""
@@ -168,8 +239,26 @@ class Candidates:
         bent = np.exp(-z * z / 2)
         bent -= bent.mean(axis=1, keepdims=True)
         mixed = self._pair_scores(z, bent)
-        for pair in self._best_pairs(rows, mixed + mixed.T + self._pair_scores(bent, bent), SURFACE_TERMS, 10):
+        for pair in self._best_pairs(
+            rows, mixed + mixed.T + self._pair_scores(bent, bent), SURFACE_TERMS, 10
+        ):
             self._offer_kernel("surface", rivals, pair, (1.2, 0.6))
+
+    def _offer_residuals(self, rows: list[int]) -> None:
+        """Any function of b − βa, for the two columns whose correlation differs most.
+
+        If b is βa plus noise in x, the edges of that noise are straight lines in these columns.
+        """
+        own = dict(zip(self.coordinates.main, self.coordinates.raw, strict=True))
+        rows = [own[row] for row in rows[:DENSE_QUADRATIC_COLUMNS]]
+        on_x, on_y = self.z[rows, : self.n], self.z[rows, self.n :]
+        change = np.abs(np.atleast_2d(np.cov(on_x) - np.cov(on_y)))
+        for pair in self._best_pairs(rows, change, 1, 0.3):
+            for a, b in (pair, pair[::-1]):
+                moments = np.cov(self.z[[a, b], : self.n]) + 1e-6 * np.eye(2)
+                mixing = np.array([[-moments[0, 1] / moments[0, 0], 1]])
+                steps = self._steps(0, (mixing @ self.z[[a, b]])[0])
+                self._offer("band", 2 * len(rows), [a, b], partial(Mixed, [a, b], mixing, steps))
 
     def _offer_kernels(self, in_use: list[Term]) -> None:
         """Any smooth function: of all columns, and of those that have proved to matter."""
@@ -177,13 +266,25 @@ class Candidates:
         if len(main) < 2:
             return
         widths = (1.2, 0.6, 0.3) if len(main) == 2 else (1.2, 0.6) if len(main) < 7 else (1,)
-        self._offer_kernel("kernel", 1, main if len(main) <= len(axes) + 8 else axes, widths, "all columns")
-        found = [row for term in in_use if term.chance > 0.5 and len(term.rows) < 3 for row in term.rows]
+        self._offer_kernel(
+            "kernel", 1, main if len(main) <= len(axes) + 8 else axes, widths, "all columns"
+        )
+        found = [
+            row for term in in_use if term.chance > 0.5 and len(term.rows) < 3 for row in term.rows
+        ]
         found = [row for row in dict.fromkeys(found) if row not in self.coordinates.levels][:5]
         if len(found) > 1 and set(found) != set(main):
             self._offer_kernel("joint", 2, sorted(found), (1.2, 0.6))
 
-    def _offer_kernel(self, family: str, rivals: float, rows: list[int], widths: tuple[float, ...], name: str = "") -> None:
+    def _offer_kernel(
+        self, family: str, rivals: float, rows: list[int], widths: tuple[float, ...], name: str = ""
+    ) -> None:
         for width, label in zip(widths, ("", "fine ", "finest "), strict=False):
-            make = partial(Gaussians.through, rows, self.sample[:, rows], width * math.sqrt(len(rows) / 2), self.size)
+            make = partial(
+                Gaussians.through,
+                rows,
+                self.sample[:, rows],
+                width * math.sqrt(len(rows) / 2),
+                self.size,
+            )
             self._offer(label + family, rivals * len(widths), rows, make, name)

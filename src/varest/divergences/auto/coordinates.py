@@ -6,13 +6,21 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..._columns import Layout
+from ..._compute import map_threads, row_blocks
 from ..._options import Array
 from .marginals import Scale, fit_scales
 
 INDICATED_LEVELS = 6
 MAX_LEVELS = 300
 MAX_AXES = 24
-AXIS_COLUMNS = 256
+MAX_COORDINATES = 2_500
+
+
+def too_wide(count: int) -> str:
+    return (
+        f"x and y have {count:,} columns (a categorical one counts up to {INDICATED_LEVELS} times) "
+        f"and at most {MAX_COORDINATES:,} can be used; project them first, for example by PCA"
+    )
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,13 @@ class LevelNumber:
         return self.table[np.minimum(values.astype(int), len(self.table) - 1)]
 
 
+def _transposed(*tables: Array) -> Array:
+    """The tables' rows as the columns of one array, copied in blocks that fit the cache."""
+    columns = np.empty((tables[0].shape[1], sum(map(len, tables))))
+    blocks = [table[rows].T for table in tables for rows in row_blocks(*table.shape)]
+    return np.concatenate(blocks, axis=1, out=columns)
+
+
 class Coordinates:
     """Maps a table to an array with one row per coordinate and one column per observation.
 
@@ -45,26 +60,33 @@ class Coordinates:
         levels: For each categorical column, the row of level numbers and their count.
         axes: The rows of the principal components of `main`, each with unit variance.
         derived: Those, and the row of the distance from the centre, as a normal score.
+        rotation: All principal directions of `main`.
+        variances: The variance along each.
         names: What each row is called.
     """
 
     def __init__(self, x: Array, y: Array, layout: Layout, use_labels: bool = True) -> None:
+        if x.shape[1] > MAX_COORDINATES:
+            raise ValueError(too_wide(x.shape[1]))
         self.maps: list[tuple[int, Scale | Indicator | LevelNumber]] = []
         self.names: list[str] = []
         self.main: list[int] = []
         self.raw: list[int] = []
         self.levels: dict[int, int] = {}
-        for column, (on_x, on_y) in enumerate(zip(x.T.copy(), y.T.copy(), strict=True)):
+        columns = _transposed(x, y)
+        for column, values in enumerate(columns):
             name = layout.names[column] if layout.names else f"column {column}"
             if column in layout.levels:
-                self._add_categories(column, name, np.concatenate([on_x, on_y]))
-            elif scales := fit_scales(on_x, on_y, use_labels):
+                self._add_categories(column, name, values)
+            elif scales := fit_scales(values, len(x), use_labels):
                 rows = [self._add(column, name, scale) for scale in scales]
                 self.main.append(rows[0])
                 self.raw.append(rows[-1])
+        if len(self.main) > MAX_COORDINATES:
+            raise ValueError(too_wide(len(self.main)))
         self.axes: list[int] = []
         self.derived: list[int] = []
-        self.pooled = self._basic(np.vstack([x, y]))
+        self.pooled = self._basic(columns)
         if len(self.main) > 1:
             self._add_axes()
 
@@ -89,7 +111,14 @@ class Coordinates:
 
     def _add_axes(self) -> None:
         main = self.pooled[self.main]
-        variances, vectors = np.linalg.eigh((main @ main.T).astype(float) / main.shape[1])
+        parts = map_threads(
+            lambda part: part @ part.T, np.array_split(main, 1 + 3 * (len(main) > 100), axis=1)
+        )
+        variances, vectors = np.linalg.eigh(sum(parts, np.zeros(())) / main.shape[1])
+        self.rotation, self.variances = (
+            vectors.T[variances > 1e-4].astype(np.float32),
+            variances[variances > 1e-4],
+        )
         order = np.flatnonzero(variances > 1e-4)[::-1]
         if len(order) > MAX_AXES:
             order = np.concatenate([order[: MAX_AXES * 2 // 3], order[-MAX_AXES // 3 :]])
@@ -99,24 +128,30 @@ class Coordinates:
         self.whitening = whitening.astype(np.float32)
         self.axes = list(range(len(self.names), len(self.names) + len(order)))
         self.derived = [*self.axes, self.axes[-1] + 1]
-        self.names += [f"principal axis {k + 1}" for k in range(len(order))] + ["distance from the centre"]
-        knots = np.unique(np.quantile(self._distance(self.pooled), shares := np.linspace(0.001, 0.999, 64)))
-        self.radial_scale = Scale(np.append(knots, knots[-1] + 1), ndtri(np.linspace(*shares[[0, -1]], len(knots) + 1)))
+        self.names += [f"principal axis {k + 1}" for k in range(len(order))] + [
+            "distance from the centre"
+        ]
+        knots = np.unique(
+            np.quantile(self._distance(self.pooled), shares := np.linspace(0.001, 0.999, 64))
+        )
+        self.radial_scale = Scale(
+            np.append(knots, knots[-1] + 1), ndtri(np.linspace(*shares[[0, -1]], len(knots) + 1))
+        )
         self.pooled = self._with_derived(self.pooled)
 
-    def _basic(self, table: Array) -> Array:
-        columns, rows = table.T.copy(), np.empty((len(self.maps), len(table)), np.float32)
+    def _basic(self, columns: Array) -> Array:
+        rows = np.empty((len(self.maps), columns.shape[1]), np.float32)
         for row, (column, function) in zip(rows, self.maps, strict=True):
             row[:] = function(columns[column])
         return rows
 
     def _distance(self, basic: Array) -> Array:
-        return np.square(basic[self.raw]).sum(axis=0)
+        return np.einsum("ij,ij->j", raw := basic[self.raw], raw)
 
     def _with_derived(self, basic: Array) -> Array:
         radius = self.radial_scale(self._distance(basic)).astype(np.float32)
         return np.vstack([basic, self.whitening @ basic[self.main], radius])
 
     def __call__(self, table: Array) -> Array:
-        basic = self._basic(table)
+        basic = self._basic(_transposed(table))
         return self._with_derived(basic) if self.axes else basic

@@ -1,13 +1,78 @@
+"""From two samples to the default estimate."""
+
+from dataclasses import replace
+
 import numpy as np
+
+from ..._columns import Layout
+from ..._compute import map_threads, row_blocks
+from ..._options import Array
+from ..generators import Generator
+from ..results import AutoFit, RatioModel
+from .bound import evaluate_bound
 from .coordinates import Coordinates
-from .model import *
-from .bound import *
-from .logistic import *
-from ..results import *
-def fit_auto(samples,f,rng,label):
-    x,y,layout=samples
-    c=Coordinates(x,y,layout)
-    model,design,doubt=select_terms(c,len(x),len(y),rng,label)
-    theta,cov=fit_logistic(design,model.theta)
-    e,g=evaluate_bound(f,design,theta,cov)
-    return e,g,doubt,model,design,theta,cov
+from .copies import mean_copies
+from .interval import interval
+from .logistic import Design, fit_logistic
+from .model import select_terms
+
+SELECTION_ROWS = 8_000
+
+
+def _for_selection(sample: Array, rng: np.random.Generator) -> Array:
+    """The rows that choose the terms: all, or for a large sample a share that grows with it."""
+    budget = max(SELECTION_ROWS, min(len(sample) // 25, 500_000 // sample.shape[1], 40_000))
+    if len(sample) <= budget:
+        return sample
+    return sample[np.sort(rng.choice(len(sample), budget, replace=False))]
+
+
+def _all_coordinates(coordinates: Coordinates, x: Array, y: Array, label: str | None) -> Array:
+    z = np.empty((len(coordinates.pooled), len(x) + len(y)), np.float32)
+
+    def fill(job: tuple[Array, Array, slice]) -> None:
+        sample, target, rows = job
+        target[:, rows] = coordinates(sample[rows])
+
+    jobs = [
+        (sample, target, rows)
+        for sample, target in ((x, z[:, : len(x)]), (y, z[:, len(x) :]))
+        for rows in row_blocks(len(sample), sample.shape[1] // 2, 2048)
+    ]
+    list(map_threads(fill, jobs, label))
+    return z
+
+
+def fit_auto(
+    samples: tuple[Array, Array, Layout], f: Generator, rng: np.random.Generator, label: str | None
+) -> AutoFit:
+    """Choose the terms, refit them to all rows, and put the ratio into the variational bound."""
+    x, y, layout = samples
+    n, m = len(x), len(y)
+    some_x, some_y = _for_selection(x, rng), _for_selection(y, rng)
+    thinned = len(some_x) + len(some_y) < n + m
+    coordinates = Coordinates(some_x, some_y, layout)
+    copies = mean_copies(some_x, some_y)
+    selection = select_terms(coordinates, len(some_x), copies, rng, thinned, label)
+    model, differ = selection.model, selection.chance_of_difference
+    design, theta, covariance = selection.design, model.theta, selection.covariance
+    if thinned:
+        z = _all_coordinates(coordinates, x, y, label)
+        design = Design(lambda rows: model.features(z[:, rows]), len(theta), n, m, copies, label)
+        theta, covariance = fit_logistic(design, theta)
+    bound = evaluate_bound(f, design, theta, covariance)
+    if thinned and bound.fitted - bound.optimism > bound.variance**0.5:
+        differ = 1.0  # all the rows show what the selection's rows could not
+    estimate = min(max(bound.estimate(differ), 0.0), f.maximum)
+    del coordinates.pooled
+    terms = sorted(
+        (term for term in model.terms if term.chance > 0.5), key=lambda term: -term.variance
+    )
+    return AutoFit(
+        estimate=estimate,
+        f=f.name,
+        method="auto",
+        _model=RatioModel.of(replace(model, theta=theta), *samples),
+        interval=interval(f, estimate, bound, selection.doubt, n),
+        terms=tuple(term.name for term in terms),
+    )

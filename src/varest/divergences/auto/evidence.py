@@ -1,7 +1,7 @@
 """Set each term's prior variance by its evidence, in a Gaussian approximation to the likelihood."""
 
 import heapq
-from collections import Counter
+from collections import defaultdict
 
 import numpy as np
 from scipy.linalg.blas import dgemm
@@ -15,8 +15,9 @@ VARIANCES = np.geomspace(1e-4, 1e3, 36)
 LOG_PRIOR = -0.5 * ((np.log(VARIANCES) - np.log(0.7)) / 2.2) ** 2
 LOG_PRIOR -= np.logaddexp.reduce(LOG_PRIOR)
 OVERWHELMING = 15.0
-MIN_CHANCE = 0.2
-ODDS = 0.3
+MIN_CHANCE = 0.1
+# Larger terms come with uncorrelated features, so their information is nearly diagonal already.
+MAX_ROTATED_FEATURES = 310
 
 
 def log_bayes_factors(eigenvalues: Array, squared_scores: Array) -> Array:
@@ -33,9 +34,11 @@ class Evidence:
 
     def __init__(self, terms: list[Term], information: Array, score: Array) -> None:
         ends = np.cumsum([len(term.mean) for term in terms])
-        self.slices = {term: slice(end - len(term.mean), end) for term, end in zip(terms, ends, strict=True)}
+        self.slices = {
+            term: slice(end - len(term.mean), end) for term, end in zip(terms, ends, strict=True)
+        }
         self.information, self.score = np.asfortranarray(information), score
-        self.doubt: dict[Term, float] = {}
+        self.doubt: dict[Term, float] = {}  # the variance of each term's gain in log likelihood
         prior = np.concatenate([np.full(len(term.mean), term.variance) for term in terms])
         if prior.any():
             self._absorb(np.flatnonzero(prior), prior[prior > 0])
@@ -55,7 +58,7 @@ class Evidence:
         """
         block = self.slices[term]
         eigenvalues, score = self.information[block, block].diagonal(), self.score[block]
-        if len(score) > 1:
+        if 1 < len(score) <= MAX_ROTATED_FEATURES:
             eigenvalues, vectors = np.linalg.eigh(self.information[block, block])
             score = score @ vectors
         own = np.maximum(1 - term.variance * eigenvalues, 1e-10)  # take the term's own prior out
@@ -66,22 +69,35 @@ class Evidence:
         weights = chance * np.exp(posterior - total)
         shrinkage = 1 - 1 / (1 + VARIANCES[:, None] * eigenvalues)
         freedom = shrinkage.sum(axis=1)
-        signal = (shrinkage**2 @ (squares / eigenvalues) + freedom) / 2
-        self.doubt[term] = float(chance * (1 - chance) * (weights @ signal / max(chance, 1e-300)) ** 2)
+        gain = np.exp(posterior - total) @ (shrinkage**2 @ (squares / eigenvalues) + freedom) / 2
+        self.doubt[term] = float(chance * (1 - chance) * gain**2)
         if chance < MIN_CHANCE:
             return total + log_odds, chance, 0.0
-        return total + log_odds, chance, float(np.exp(np.interp(weights @ freedom, freedom, np.log(VARIANCES))))
+        return (
+            total + log_odds,
+            chance,
+            float(np.exp(np.interp(weights @ freedom, freedom, np.log(VARIANCES)))),
+        )
 
-    def sweep(self) -> None:
-        """Visit every term once, strongest first, so that rivals see what it explains."""
-        found: Counter[str] = Counter()
+    def sweep(self) -> float:
+        """Visit every term once, strongest first, so that rivals see what it explains.
+
+        Returns the log of the mean Bayes factor of the terms, before any was changed.
+        """
+        found: defaultdict[str, float] = defaultdict(float)
         for term in self.slices:
-            found[term.family] += term.chance  # type: ignore[assignment]
+            found[term.family] += term.chance
         # A family with many proven members makes its other members more likely.
-        odds = {term: np.log((ODDS + max(found[term.family] - term.chance - .5,0)) / term.rivals) for term in self.slices}
-        queue = [(-np.inf, -np.inf, index, term) for index, term in enumerate(self.slices)]
-        changes = 0
-        weighed = {}
+        odds = {
+            term: np.log(max(found[term.family] - term.chance + 0.5, 1) / term.rivals)
+            for term in self.slices
+        }
+        # Entries are (−strength, changes made before it was weighed, tie-breaker, term).
+        changes, weighed = 0, {term: self._weigh(term, odds[term]) for term in self.slices}
+        queue = sorted((-weighed[term][0], 0, index, term) for index, term in enumerate(weighed))
+        support = np.logaddexp.reduce([-entry[0] for entry in queue]) - np.logaddexp.reduce(
+            [*odds.values()]
+        )
         while queue:
             _, when, index, term = heapq.heappop(queue)
             if when < changes:
@@ -93,3 +109,4 @@ class Evidence:
             if abs(variance - term.variance) > 0.02 * term.variance:
                 self._absorb(self.slices[term], np.full(len(term.mean), variance - term.variance))
                 term.variance, changes = variance, changes + 1
+        return float(support)

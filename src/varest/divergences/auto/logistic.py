@@ -21,12 +21,19 @@ class Design:
     size: int
     n: int
     m: int
+    copies: float  # the likelihood is divided by this
     label: str | None = None
+
+    @classmethod
+    def of(cls, features: Array, n: int, copies: float) -> "Design":
+        return cls(lambda rows: features[:, rows], len(features), n, features.shape[1] - n, copies)
 
     def map(self, function: Callable[[Array, Array, slice], Value]) -> Iterator[Value]:
         """function(features, whether each row is from x, rows) for each block."""
         return map_threads(
-            lambda rows: function(self.features(rows), np.arange(rows.start, rows.stop) < self.n, rows),
+            lambda rows: function(
+                self.features(rows), np.arange(rows.start, rows.stop) < self.n, rows
+            ),
             row_blocks(self.n + self.m, self.size // 4 + 4, 1024),
             self.label,
         )
@@ -56,11 +63,18 @@ def fit_logistic(design: Design, start: Array) -> tuple[Array, Array]:
             log_odds = (theta.astype(np.float32) @ features).astype(float) + design.offset
             residuals, weights = residuals_and_weights(log_odds, from_x)
             loss = np.logaddexp(0, np.where(from_x, -log_odds, log_odds)).sum()
-            return loss, (features @ residuals.astype(np.float32)).astype(float), gram(features, weights)
+            return (
+                loss,
+                (features @ residuals.astype(np.float32)).astype(float),
+                gram(features, weights),
+            )
 
         loss, score, information = ridge @ theta**2 / 2, -ridge * theta, np.diag(ridge)
         for part in design.map(block):
-            loss, score, information = loss + part[0], score + part[1], information + part[2]
+            loss, score, information = (
+                total + value / design.copies
+                for total, value in zip((loss, score, information), part, strict=True)
+            )
         information.flat[:: design.size + 1] *= 1 + 1e-6  # single-precision rounding
         return loss, score, information
 

@@ -8,6 +8,8 @@ from scipy.special import ndtr, ndtri
 from ..._options import Array
 
 KNOTS = 96
+# Sampling alone puts a normal column about this far, in N·(1 − correlation), from its scores.
+RANK_NOISE = 1.2
 _GRID = np.linspace(-6, 6, 97)
 
 
@@ -42,26 +44,27 @@ def _binormal_scores(ranks: Array, x_shares: Array, y_shares: Array, prior: floa
     So fit a normal law to each sample, and move the scores to the quantiles of that mixture.
     """
     scores, shares = ndtri(ranks), prior * x_shares + (1 - prior) * y_shares
-    for _ in range(ITERATIONS):
+    for _ in range(5):
         scores = _standardise(scores, shares)
         laws = [_moments(scores, sample) for sample in (x_shares, y_shares)]
         (x_mean, x_spread), (y_mean, y_spread) = ((mean, max(spread, 0.1)) for mean, spread in laws)
+        if abs(x_mean - y_mean) < 0.2 and abs(x_spread - y_spread) < 0.05:
+            return scores  # the mixture is normal as it is
         grid = np.sort(np.concatenate([x_mean + x_spread * _GRID, y_mean + y_spread * _GRID]))
-        mixture = prior * ndtr((grid - x_mean) / x_spread) + (1 - prior) * ndtr((grid - y_mean) / y_spread)
+        mixture = prior * ndtr((grid - x_mean) / x_spread) + (1 - prior) * ndtr(
+            (grid - y_mean) / y_spread
+        )
         scores = np.interp(ranks, mixture, grid)
     return _standardise(scores, shares)
 
 
-ITERATIONS = 6
-
-
-def fit_scales(x: Array, y: Array, use_labels: bool) -> list[Scale]:
-    """The scales of one column: none if it is constant, and two if it is far from normal.
+def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
+    """The scales of a column whose first n values are x: none if it is constant, and two if it is far from normal.
 
     The first makes the samples normal. The second is the column itself, standardised, with its
     extreme values pulled in; it serves alone if the two agree.
     """
-    pooled = np.sort(np.concatenate([x, y]))
+    pooled = np.sort(column)
     if pooled[0] == pooled[-1]:
         return []
     size = len(pooled)
@@ -70,10 +73,16 @@ def fit_scales(x: Array, y: Array, use_labels: bool) -> list[Scale]:
     below, up_to = np.searchsorted(pooled, knots), np.searchsorted(pooled, knots, "right")
     ranks = (below + up_to) / (2 * size)
     cell_ends = (up_to[:-1] + below[1:] - 1) // 2
-    shares = np.diff(np.searchsorted(pooled, pooled[cell_ends], "right"), prepend=0, append=size) / size
+    shares = (
+        np.diff(np.searchsorted(pooled, pooled[cell_ends], "right"), prepend=0, append=size) / size
+    )
     if use_labels and shares.max() < 0.25:
-        counts = np.diff(np.searchsorted(np.sort(x), pooled[cell_ends], "right"), prepend=0, append=len(x))
-        scores = _binormal_scores(ranks, counts / len(x), (shares * size - counts).round() / len(y), len(x) / size)
+        counts = np.diff(
+            np.searchsorted(np.sort(column[:n]), pooled[cell_ends], "right"), prepend=0, append=n
+        )
+        scores = _binormal_scores(
+            ranks, counts / n, (shares * size - counts).round() / (size - n), n / size
+        )
     else:
         scores = _standardise(ndtri(ranks), shares)
 
@@ -85,6 +94,9 @@ def fit_scales(x: Array, y: Array, use_labels: bool) -> list[Scale]:
     position = (np.clip(knots, *ends) - ends[0]) / (ends[1] - ends[0])
     mean, spread = _moments(position, shares)
     linear = Scale(ends, (np.array([0, 1]) - mean) / spread)
-    agreement = shares @ (linear(knots) * scores)
-    return [linear] if agreement > 1 - AGREE / size - 0.001 else [Scale(knots, scores), linear]
-AGREE=2.5
+    # Ranks are noisy, so shrink towards the column's own scale by the share that noise explains.
+    trust = (RANK_NOISE / size + 0.0005) / max(1 - shares @ (linear(knots) * scores), 1e-12)
+    if trust >= 1:
+        return [linear]
+    blend = _standardise(trust * linear(knots) + (1 - trust) * scores, shares)
+    return [Scale(knots, blend), linear] if trust < 0.2 else [Scale(knots, blend)]

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
 from ..._compute import map_threads, row_blocks, with_progress
 from ..._options import Array
@@ -13,11 +14,14 @@ from .logistic import Design, fit_logistic, gram, residuals_and_weights
 from .terms import Term
 
 ROUNDS = 4
+ALWAYS_KEPT = ("shift", "spread", "linear", "quadratic")
 
 
 def stack(terms: list[Term], features: list[Array], rows: int) -> Array:
     """A constant, then each term's features in units of their prior standard deviation."""
-    scaled = (block * np.float32(term.variance**0.5) for term, block in zip(terms, features, strict=True))
+    scaled = (
+        block * np.float32(term.variance**0.5) for term, block in zip(terms, features, strict=True)
+    )
     return np.vstack([np.ones((1, rows), np.float32), *scaled])
 
 
@@ -41,47 +45,87 @@ class LogRatio:
         return np.exp(np.clip(np.concatenate(list(parts)), -300, 300))
 
 
+@dataclass(frozen=True)
+class Selection:
+    model: LogRatio
+    design: Design
+    covariance: Array  # of θ
+    doubt: float  # the variance that doubt about the terms adds to the log likelihood
+    chance_of_difference: float
+
+
 def _linearise(features: list[Array], weights: Array, response: Array) -> tuple[Array, Array]:
     """The features' information matrix and score, with the intercept integrated out."""
 
     def block(rows: slice) -> tuple[Array, Array]:
-        stacked = np.vstack([*(part[:, rows] for part in features), np.ones(len(weights[rows]), np.float32)])
+        stacked = np.vstack(
+            [*(part[:, rows] for part in features), np.ones(len(weights[rows]), np.float32)]
+        )
         return gram(stacked, weights[rows]), stacked @ response[rows].astype(np.float32)
 
     information, score = np.zeros(()), np.zeros(())
-    for part in map_threads(block, row_blocks(len(weights), 256)):
+    for part in map_threads(block, row_blocks(len(weights), 256, min(len(weights) // 4 + 1, 4096))):
         information, score = information + part[0], score + part[1]
     information.flat[:: len(score) + 1] *= 1 + 2e-6  # single-precision rounding
     means = information[:-1, -1] / information[-1, -1]
-    return information[:-1, :-1] - np.outer(means, information[:-1, -1]), score[:-1] - means * score[-1]
+    return information[:-1, :-1] - np.outer(means, information[:-1, -1]), score[
+        :-1
+    ] - means * score[-1]
 
 
 def select_terms(
-    coordinates: Coordinates, n: int, m: int, rng: np.random.Generator, label: str | None
-) -> tuple[LogRatio, Design, float]:
-    """The fit, its design, and the variance that doubt about the terms adds to the log likelihood."""
-    candidates = Candidates(coordinates, rng)
+    coordinates: Coordinates,
+    n: int,
+    copies: float,
+    rng: np.random.Generator,
+    more_rows: bool,
+    label: str | None,
+) -> Selection:
+    """Fit the pooled rows of `coordinates`, of which the first n are x.
+
+    If there are `more_rows` to come, the cheap terms stay in, for effects too faint to show here.
+    """
+    m, support = coordinates.pooled.shape[1] - n, -np.inf
+    candidates = Candidates(coordinates, n, rng)
     from_x, log_ratio = np.arange(n + m) < n, np.zeros(n + m)
     for stage in with_progress(range(ROUNDS), label, ROUNDS):
         residuals, weights = residuals_and_weights(log_ratio + np.log(n / m), from_x)
-        proposed = candidates.propose(residuals, weights, stage >= RIGID) if coordinates.main else {}
+        residuals, weights = residuals / copies, weights / copies
+        # Flexible terms wait a round, or they would take the credit for a strong linear effect.
+        proposed = (
+            candidates.propose(residuals, weights, flexible=stage > 0) if coordinates.main else {}
+        )
         terms, doubt = [], 0.0
         if proposed:
             response = weights * log_ratio + residuals
-            evidence = Evidence(list(proposed), *_linearise(list(proposed.values()), weights, response))
-            evidence.sweep()
-            evidence.sweep()
-            terms, doubt = [term for term in proposed if term.variance], sum(evidence.doubt.values())
+            evidence = Evidence(
+                list(proposed), *_linearise(list(proposed.values()), weights, response)
+            )
+            support = max(support, evidence.sweep(), evidence.sweep())
+            terms, doubt = (
+                [term for term in proposed if term.variance],
+                sum(evidence.doubt.values()),
+            )
         features = stack(terms, [proposed[term] for term in terms], n + m)
-        design = Design(lambda rows, features=features: features[:, rows], len(features), n, m)  # type: ignore[misc]
         # The posterior mean in the Gaussian approximation is a Newton step from the last fit.
         start = [evidence.score[evidence.slices[term]] * term.variance**0.5 for term in terms]
         theta = np.concatenate([np.zeros(1), *start])
         theta[0] = weights @ (log_ratio - theta @ features) / weights.sum()
-        theta, _ = fit_logistic(design, theta)
+        design = Design.of(features, n, copies)
+        theta, covariance = fit_logistic(design, theta)
         previous, log_ratio = log_ratio, theta @ features
-        if stage>=RIGID and weights @ (log_ratio - previous) ** 2 < STOP:
+        if (
+            stage and weights @ (log_ratio - previous) ** 2 < 3 + len(theta) / 20
+        ):  # in units of sampling noise
             break
-    return LogRatio(coordinates, terms, theta), design, doubt
-STOP=3
-RIGID=1
+    for term in proposed if more_rows else ():
+        if (
+            term.family in ALWAYS_KEPT
+            and not term.variance
+            and (term.rivals == 1 or len(coordinates.main) == 1)
+        ):
+            term.variance = 4 * len(term.mean) * (1 / n + 1 / m)
+            terms, theta = [*terms, term], np.append(theta, np.zeros(len(term.mean)))
+    return Selection(
+        LogRatio(coordinates, terms, theta), design, covariance, doubt, float(expit(support))
+    )

@@ -30,16 +30,20 @@ class Products:
     summed: bool = False
 
     def __call__(self, z: Array) -> Array:
-        products = z[self.first] * z[self.second]
-        return products.sum(axis=0, keepdims=True) if self.summed else products
+        first, second = z[self.first], z[self.second]
+        return np.einsum("ij,ij->j", first, second)[None] if self.summed else first * second
 
 
 @dataclass(frozen=True)
-class Total:
+class Mixed:
+    """Linear combinations of coordinates, and optionally a basis on those."""
+
     rows: list[int]
+    mixing: Array
+    then: Basis = np.asarray
 
     def __call__(self, z: Array) -> Array:
-        return z[self.rows].sum(axis=0, keepdims=True)
+        return self.then(self.mixing.astype(np.float32, copy=False) @ z[self.rows])
 
 
 @dataclass(frozen=True)

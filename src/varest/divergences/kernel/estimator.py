@@ -55,11 +55,17 @@ def fit_kernel(
     check_choice("solver", solver, ("fast", "cvxopt"))
     constrained = penalty == "norm"
     if regularization is None and constrained:
-        raise ValueError('regularization has no default with penalty="norm": 1/n is often infeasible')
+        raise ValueError(
+            'regularization has no default with penalty="norm": 1/n is often infeasible'
+        )
     layout = samples[2]
     x, y = (with_indicators(sample, layout) for sample in samples[:2])
-    bandwidth = paper_bandwidth(x, y) if bandwidth is None else check_positive("bandwidth", bandwidth)
-    weight = 1 / len(x) if regularization is None else check_positive("regularization", regularization)
+    bandwidth = (
+        paper_bandwidth(x, y) if bandwidth is None else check_positive("bandwidth", bandwidth)
+    )
+    weight = (
+        1 / len(x) if regularization is None else check_positive("regularization", regularization)
+    )
     if weight < MIN_REGULARIZATION:
         raise ValueError(
             f"regularization must be at least {MIN_REGULARIZATION:g}, below which rounding in the "
@@ -81,7 +87,9 @@ def fit_kernel(
                 f'penalty="norm" needs the exact kernel, which {len(y):,} rows of y put out of '
                 'reach; use penalty="squared" or method="auto"'
             )
-        problem = Problem(space, f, weight, method == "restricted", constrained, label if len(y) > 2000 else None)
+        problem = Problem(
+            space, f, weight, method == "restricted", constrained, label if len(y) > 2000 else None
+        )
         solution = solve(problem)
 
     space, alpha, gap = problem.space, solution.alpha, solution.gap
@@ -106,7 +114,9 @@ def fit_kernel(
     )
 
 
-def _unseen_mmd(space: FeatureSpace, x: Array, y: Array, solution: Solution, label: str | None) -> float:
+def _unseen_mmd(
+    space: FeatureSpace, x: Array, y: Array, solution: Solution, label: str | None
+) -> float:
     """The part of ‖g(α)‖² outside the features' span, or a bound on it if that is negligible.
 
     h lies in the span, so the primal value holds for the exact kernel; this corrects the dual.

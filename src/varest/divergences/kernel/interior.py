@@ -84,7 +84,9 @@ def interior_point(problem: Problem) -> Solution:
                 centring = max((reached / slack.size / mu) ** 3, 1e-3)
                 floor = tolerance(penalty) / 100
                 target = max(centring * mu, floor) - length * slack_step * dual_step
-        if problem.constrained:  # √λ‖h‖ is only near its quadratic model while h keeps its direction
+        if (
+            problem.constrained
+        ):  # √λ‖h‖ is only near its quadratic model while h keeps its direction
             length = min(length, problem.trusted_length(coefficients, step))
         slack, dual = slack + length * slack_step, dual + length * dual_step
         parts = slack[: len(parts)]

@@ -68,7 +68,9 @@ def extend(
     pivots = points[candidates[chosen]]
     whitening = dtrtri(np.tril(factor[:, chosen].T), lower=1)[0]
     if len(candidates) == len(points):
-        return Features(pivots, whitening, factor[:, :n].mean(axis=1), factor[:, n:].copy(), residuals)
+        return Features(
+            pivots, whitening, factor[:, :n].mean(axis=1), factor[:, n:].copy(), residuals
+        )
     on_y, residuals = np.empty((len(pivots), len(points) - n)), np.empty(len(points))
 
     def project(start: int, rows: slice) -> Array:

@@ -64,7 +64,9 @@ class Problem:
         omega = math.sqrt(self.regularization * self.space.squared_norm(coefficients))
         return self.regularization / (barrier + math.hypot(barrier, omega) + 1e-150)
 
-    def newton_solver(self, weights: Array, coefficients: Array, barrier: float = 0.0) -> NewtonSolve:
+    def newton_solver(
+        self, weights: Array, coefficients: Array, barrier: float = 0.0
+    ) -> NewtonSolve:
         """The space's solver, with the Hessian of Ω at h in place of λ."""
         penalty = self.penalty(coefficients, barrier)
         solve = self.space.newton_solver(weights, penalty, self.simplex)
@@ -88,7 +90,9 @@ class Problem:
         along = self.space.inner(coefficients, step) / norm
         return norm, along, math.sqrt(self.space.squared_norm(step - along / norm * coefficients))
 
-    def penalty_along(self, coefficients: Array, step: Array) -> tuple[float, Callable[[float], float]]:
+    def penalty_along(
+        self, coefficients: Array, step: Array
+    ) -> tuple[float, Callable[[float], float]]:
         """Ω's curvature along a step, and its excess over its tangent at each step length."""
         if not self.constrained:
             bend = self.regularization * self.space.squared_norm(step)

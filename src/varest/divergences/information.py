@@ -1,0 +1,46 @@
+"""Mutual information: the KL divergence of the joint law from the product of its marginals."""
+
+from typing import Any
+
+import numpy as np
+
+from .._compute import single_blas_thread
+from .._inputs import read_pairs
+from .._options import NanPolicy, Seed, random_generator
+from .auto.estimator import SELECTION_ROWS, fit_auto
+from .generators import KL
+from .results import MutualInformation
+
+MAX_SHUFFLES = 8
+
+
+def mutual_information(
+    x: Any, y: Any, *, nan_policy: NanPolicy = "raise", rng: Seed = None, progress: bool = True
+) -> MutualInformation:
+    """Estimate I(X; Y) = KL(P_XY ‖ P_X × P_Y), in nats, from paired rows.
+
+    The default estimator of :func:`divergence` compares the real pairs with mismatched ones.
+
+    Args:
+        x: An array, list or data frame with one row per observation, and at least 10 rows.
+        y: The same number of rows. Its columns need not resemble those of x.
+        nan_policy: `"raise"`, or `"omit"` to drop pairs with missing or infinite values.
+        rng: A seed or Generator. Without one, the same call gives the same answer.
+        progress: Show a bar for steps that take more than two seconds.
+
+    >>> import numpy as np
+    >>> x, noise = np.random.default_rng(0).normal(size=(2, 1000))
+    >>> low, high = mutual_information(x, x + noise).interval
+    >>> bool(low < np.log(2) / 2 < high)
+    True
+    """
+    generator = random_generator(rng)
+    x, y, layout = read_pairs(x, y, nan_policy)
+    # Shifts of one random order never pair a row with itself, nor twice with the same other.
+    order = generator.permutation(len(x))
+    shifts = range(1, 1 + int(np.clip(SELECTION_ROWS // len(x), 1, MAX_SHUFFLES)))
+    mismatched = np.vstack([np.hstack([x[order], y[np.roll(order, shift)]]) for shift in shifts])
+    with single_blas_thread():
+        samples = np.hstack([x, y]), mismatched, layout
+        fit = fit_auto(samples, KL, generator, "mutual_information" if progress else None)
+    return MutualInformation(fit.estimate, fit.interval)
