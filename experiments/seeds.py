@@ -18,5 +18,5 @@ class Run:
     number: int
 
     def rng(self, *cell: object) -> np.random.Generator:
-        """The stream of one cell in this run. Experiments that name the same cell share its data."""
+        """One cell's stream in this run. Experiments that name the same cell share its data."""
         return np.random.default_rng([self.seed, zlib.crc32(repr(cell).encode()), self.number])

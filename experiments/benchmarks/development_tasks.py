@@ -66,7 +66,8 @@ TASKS: dict[str, Callable[[], Task]] = {
         normal(_noise(2)),
     ),
     "Student shift, 5-d": lambda: Task(
-        *(frozen(stats.multivariate_t(mean, df=3)) for mean in (1.3 * _direction(5), _noise(5)))
+        frozen(stats.multivariate_t(1.3 * _direction(5), df=3)),
+        frozen(stats.multivariate_t(_noise(5), df=3)),
     ),
     "Cauchy, 2-d": lambda: Task(
         product(frozen(stats.cauchy(2)), frozen(stats.cauchy(0, 0.4))),

@@ -48,7 +48,7 @@ def densratio_ulsif(x: Array, y: Array, rng: Rng, **grid: Any) -> float:
 
 
 def classifier(kind: str, x: Array, y: Array, rng: Rng) -> float:
-    """The mean over x of the cross-fitted log odds, less the prior log odds. Log loss picks penalties."""
+    """The mean over x of the cross-fitted log odds, less the prior log odds."""
     from sklearn.ensemble import HistGradientBoostingClassifier
     from sklearn.linear_model import LogisticRegressionCV
     from sklearn.metrics import log_loss

@@ -52,7 +52,9 @@ def _complete_rows(values: Array, layout: Layout, name: str, omit: bool | None) 
         return None
     if not omit:
         counts = (~finite).sum(axis=0)
-        places = [f"column {layout.label(j)} ({counts[j]} rows)" for j in np.flatnonzero(counts)]
+        places = [
+            f"column {layout.label(j)} ({counts[j]} rows)" for j in np.flatnonzero(counts).tolist()
+        ]
         raise ValueError(
             f"{name} has missing or infinite values in {', '.join(places[:5])}"
             + (f" and {len(places) - 5} more columns" if len(places) > 5 else "")

@@ -71,7 +71,7 @@ def _log_evidence(
     rng: np.random.Generator,
     label: str | None,
 ) -> Array:
-    """The statistic for the real labels, then for each permutation of them within blocks of rows."""
+    """The statistic for the real labels, then for each permutation within blocks of rows."""
     some = pooled[: 2 * SELECTION_ROWS]
     coordinates = Coordinates(some, some[:0], layout, use_labels=False)
     if not coordinates.main:
@@ -96,12 +96,12 @@ def _log_evidence(
             block @ block.T for block in np.split(features, ends[:-1])
         ]
 
-    statistics = []
+    statistics: list[Array] = []
     for start in range(0, permutations, LABELLINGS_AT_ONCE):
         count = min(LABELLINGS_AT_ONCE, permutations - start)
         scores, grams = np.zeros(()), [np.zeros(())] * len(terms)
         for part in map_threads(
-            accumulate, [(rows, count, rng.integers(2**63)) for rows in blocks], label
+            accumulate, [(rows, count, int(rng.integers(2**63))) for rows in blocks], label
         ):
             scores, grams = scores + part[0], [a + b for a, b in zip(grams, part[1], strict=True)]
         evidence = np.full(count + 1, -np.inf)

@@ -65,10 +65,10 @@ def pca_error(
         rate: μ; 1 is the ordinary bootstrap. None means leave-one-out.
         method: `"ec"` is Opper's (2005) approximation, `"per_row"` refines it with each row's
             own leverage, and `"bootstrap"` refits. `"auto"` solves for the leave-one-out error,
-            or at a rate uses `"per_row"`, but refits where that would be inaccurate: with few rows, heavy
-            tails or rare columns.
-        resamples: The number of refits for `"bootstrap"`; by default 1,000. It is raised if some row might
-            otherwise never be left out.
+            or at a rate uses `"per_row"`, but refits where that would be inaccurate: with few
+            rows, heavy tails or rare columns.
+        resamples: The number of refits for `"bootstrap"`; by default 1,000. It is raised if some
+            row might otherwise never be left out.
         nan_policy: `"raise"`, or `"omit"` to drop rows with missing or infinite values.
         rng: A seed or Generator. Without one, the same call gives the same answer.
         progress: Show a bar for steps that take more than two seconds.

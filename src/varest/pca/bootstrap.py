@@ -130,7 +130,7 @@ class Bootstrap(Route):
 
     @cached_property
     def standard_error(self) -> Array:
-        """By the delta method: each resample's contribution, less what its rows lead one to expect."""
+        """By the delta method: each resample's contribution, less what its rows predict."""
         variance = np.zeros_like(self.curve)
         for (undrawn, weight), contribution in zip(
             self._undrawn(), self.contributions, strict=True

@@ -67,7 +67,7 @@ class Equations:
         )
 
     def _iterate(self, gamma: Array, log_a: Array) -> tuple[Array, Array, Array, Array]:
-        """ln T, its derivatives in ln a and ln b, and b, where a = T = E[v/(v + b)] / E[1/(v + b)]."""
+        """ln T, its derivatives in ln a and ln b, and b. T = E[v/(v + b)] / E[1/(v + b)]."""
         a = np.exp(log_a)
         phi, rest, bend = self.leverage(gamma / a)
         b = a * rest / phi

@@ -105,6 +105,7 @@ class SecularSolver:
 
     def __init__(self, eigenvalues: Array, exact: bool) -> None:
         self.poles, rank = np.append(eigenvalues, 0) / eigenvalues[0], len(eigenvalues)
+        self.dtype: type
         self.dtype, self.floor, self.tolerance = (
             (float, 1e-40, 1e-9) if exact else (np.float32, 1e-12, 0.05)
         )

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 from ..._options import Array
 from .coordinates import Coordinates
 from .evidence import MAX_ROTATED_FEATURES
-from .terms import Basis, Gaussians, Levels, Linear, Products, Mixed, Steps, Term
+from .terms import Basis, Gaussians, Levels, Linear, Mixed, Products, Steps, Term
 
 SINGLE_TERMS = 24
 PAIR_TERMS = 60
@@ -97,7 +97,7 @@ class Candidates:
         return list(self.proposed)
 
     def _score(self, features: Array) -> Array:
-        """The score statistic of each feature, χ² with one degree of freedom if it is not needed."""
+        """Each feature's score statistic: χ² with one degree of freedom if it is not needed."""
         centred = features - (features @ self.weights)[:, None] / self.weights.sum()
         return np.square(centred @ self.residuals) / (
             np.square(centred, out=centred) @ self.weights + 1e-6

@@ -131,12 +131,9 @@ class Coordinates:
         self.names += [f"principal axis {k + 1}" for k in range(len(order))] + [
             "distance from the centre"
         ]
-        knots = np.unique(
-            np.quantile(self._distance(self.pooled), shares := np.linspace(0.001, 0.999, 64))
-        )
-        self.radial_scale = Scale(
-            np.append(knots, knots[-1] + 1), ndtri(np.linspace(*shares[[0, -1]], len(knots) + 1))
-        )
+        knots = np.unique(np.quantile(self._distance(self.pooled), np.linspace(0.001, 0.999, 64)))
+        knots = np.append(knots, knots[-1] + 1)  # a scale needs two, even if all distances tie
+        self.radial_scale = Scale(knots, ndtri(np.linspace(0.001, 0.999, len(knots))))
         self.pooled = self._with_derived(self.pooled)
 
     def _basic(self, columns: Array) -> Array:

@@ -21,8 +21,8 @@ def has_mass_beyond(scores: Array, others: Array) -> bool:
     multiple of the number that lie between two of the others' top scores.
     """
     top = np.sort(np.partition(others, -EDGE_ROWS)[-EDGE_ROWS:])
-    beyond = np.count_nonzero(scores > top[-1])
-    between = np.count_nonzero(scores > top[0]) - beyond
+    beyond = int((scores > top[-1]).sum())
+    between = int((scores > top[0]).sum()) - beyond
     if beyond == len(scores):
         return True
     expected_if_alike = beyond * len(others) / len(scores)

@@ -71,10 +71,9 @@ def fit_logistic(design: Design, start: Array) -> tuple[Array, Array]:
 
         loss, score, information = ridge @ theta**2 / 2, -ridge * theta, np.diag(ridge)
         for part in design.map(block):
-            loss, score, information = (
-                total + value / design.copies
-                for total, value in zip((loss, score, information), part, strict=True)
-            )
+            loss += part[0] / design.copies
+            score += part[1] / design.copies
+            information += part[2] / design.copies
         information.flat[:: design.size + 1] *= 1 + 1e-6  # single-precision rounding
         return loss, score, information
 

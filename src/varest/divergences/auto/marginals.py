@@ -1,4 +1,4 @@
-"""Put each numeric column on a common scale that units, outliers and monotone warps do not change."""
+"""A common scale for numeric columns that units, outliers and monotone warps do not change."""
 
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ class Scale:
 
 
 def _moments(scores: Array, shares: Array) -> tuple[float, float]:
-    mean = shares @ scores
+    mean = float(shares @ scores)
     return mean, np.sqrt(shares @ (scores - mean) ** 2)
 
 
@@ -59,7 +59,7 @@ def _binormal_scores(ranks: Array, x_shares: Array, y_shares: Array, prior: floa
 
 
 def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
-    """The scales of a column whose first n values are x: none if it is constant, and two if it is far from normal.
+    """The scales of a column whose first n values are x: none if constant, two if far from normal.
 
     The first makes the samples normal. The second is the column itself, standardised, with its
     extreme values pulled in; it serves alone if the two agree.

@@ -75,7 +75,8 @@ def fit_kernel(
     if solver == "cvxopt":
         if max(len(x), len(y)) > reference.MAX_ROWS:
             raise ValueError(
-                f'solver="cvxopt" takes at most {reference.MAX_ROWS:,} rows a sample; use solver="fast"'
+                f'solver="cvxopt" takes at most {reference.MAX_ROWS:,} rows a sample; '
+                'use solver="fast"'
             )
         gram = GramSpace(x, y, bandwidth)
         problem = Problem(gram, f, weight, method == "restricted", constrained)

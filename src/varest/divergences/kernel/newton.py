@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from ..._compute import with_progress
-from .problem import Problem, Solution, tolerance
 from ..._options import Array
+from .problem import Problem, Solution, tolerance
 
 MAX_STEPS = 30
 
@@ -41,7 +41,7 @@ def newton(problem: Problem) -> Solution | None:
         step, shift_step = solve(space.discrepancy(alpha) - penalty * coefficients, 1 - alpha.sum())
         score_step = space.values(step) + shift_step
         bend, penalty_loss = problem.penalty_along(coefficients, step)
-        decrement = bend + weights @ score_step**2
+        decrement = bend + float(weights @ score_step**2)
         linear_part = alpha @ score_step
         length = 1.0
         while True:

@@ -1,0 +1,64 @@
+"""configuration → seeded shards → results/ → notebooks → figures, tables and the book."""
+
+import sys
+
+sys.path.insert(0, workflow.basedir)
+from experiments import plan
+
+configfile: "experiments/config.yaml"
+configfile: "experiments/benchmarks/config.yaml"
+
+OUT = config.get("output", "")  # the quick configuration writes elsewhere
+PYTHON = f"{sys.executable!r} -m experiments"
+
+rule all:
+    input: f"{OUT}book/index.html"
+
+rule benchmarks:
+    input: f"{OUT}docs/accuracy.md", f"{OUT}docs/speed.md"
+
+rule shard:
+    input: lambda w: plan.code_of(config, w.experiment)
+    output: OUT + r"results/shards/{experiment}/{start,\d+}-{stop,\d+}.csv"
+    params: lambda w: plan.arguments_of(config, w.experiment)
+    threads: lambda w: plan.threads_of(config, w.experiment, workflow)
+    resources: mem_mb=lambda w: plan.memory_of(config, w.experiment), runtime=60
+    shell: "{PYTHON}.shard {output} compute {params:q} {wildcards.start} {wildcards.stop}"
+
+rule join:
+    input: lambda w: plan.shards_of(config, w.experiment, OUT)
+    output: OUT + "results/{experiment,[a-z0-9_]+}.csv"
+    localrule: True
+    shell: "{PYTHON}.shard {output} join {input}"
+
+for chapter in plan.CHAPTERS:
+    rule:
+        name: plan.rule_of(chapter)
+        input: f"notebooks/{chapter}.py", plan.chapter_inputs(chapter, OUT)
+        output: f"{OUT}notebooks/{chapter}.ipynb", plan.chapter_outputs(chapter, OUT)
+        threads: 1
+        resources: mem_mb=2000, runtime=30
+        shell: "VAREST_OUTPUT={OUT:q} {PYTHON}.publishing.execute {input[0]} {output[0]}"
+
+rule ledger:
+    input: plan.ledger_inputs(OUT)
+    output: plan.ledger_outputs(OUT)
+    localrule: True
+    shell: "VAREST_OUTPUT={OUT:q} {PYTHON}.publishing.ledger"
+
+rule book:
+    input: plan.book_inputs(OUT)
+    output: f"{OUT}book/index.html", f"{OUT}results/provenance.json"
+    params: plan.settings(config)
+    threads: 1
+    resources: mem_mb=1000, runtime=10
+    shell: "VAREST_OUTPUT={OUT:q} {PYTHON}.publishing.book {params:q}"
+
+for page, results in config["pages"].items():
+    rule:
+        name: f"{page}_page"
+        input: plan.page_inputs(page, results, OUT)
+        output: f"{OUT}docs/{page}.md", [f"{OUT}docs/images/{name}.svg" for name in config["images"][page]]
+        params: page
+        localrule: True
+        shell: "VAREST_OUTPUT={OUT:q} {PYTHON}.benchmarks.{params}_page"

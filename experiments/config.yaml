@@ -1,0 +1,85 @@
+# Run number k of an experiment depends only on the seed and on k, so more runs add shards and
+# change none. For 10,000 runs a cell of Table 1, set table1_runs to 10000.
+seed: 2012
+table1_runs: 250
+
+# function: in experiments/.  runs, per_shard: how many, and how many to a job.
+# uses: the code that can change its results, beside its own module.  settings: its arguments.
+experiments:
+  table1:
+    {function: "table1:estimates", runs: table1_runs, per_shard: 25, uses: [divergences]}
+  table1_readings:
+    {function: "table1:readings", runs: table1_runs, per_shard: 125, uses: [divergences]}
+  table1_equal:
+    {function: "table1:equal_samples", runs: table1_runs, per_shard: 250, uses: [divergences]}
+  schedules:
+    function: "theorem2:schedules"
+    runs: 40
+    per_shard: 20
+    uses: [divergences]
+    settings: {sizes: [50, 200, 800, 3200]}
+  alphas:
+    function: "theorem2:alphas"
+    runs: 40
+    per_shard: 40
+    uses: [divergences]
+    settings: {sizes: [100, 3000], orders: [-0.5, 0, 0.25, 0.5, 0.75, 1, 1.5, 2]}
+  pca_thresholds:
+    function: "resampling:by_threshold"
+    runs: 16
+    per_shard: 8
+    uses: [datasets]
+    settings:
+      resamples: 250
+      cases: # data, rate, whether exactly μN rows are drawn
+        - ["normal 50 × 25", 1, false]
+        - ["normal 50 × 25", 3, false]
+        - ["normal 32 × 25", 3, false]
+        - ["normal 32 × 25", 3, true]
+        - ["fives 100 × 784", 0.25, false]
+        - ["fives 100 × 784", 0.5, false]
+        - ["fives 100 × 784", 1, false]
+        - ["fives 100 × 784", 1.5, false]
+        - ["fives 100 × 784", 2, false]
+        - ["fives 100 × 784", 3, false]
+        - ["fives 100 × 784", 4, false]
+  pca_ranks:
+    function: "resampling:by_rank"
+    runs: 8
+    per_shard: 4
+    uses: [datasets]
+    settings:
+      resamples:
+        digits 100 × 784: 300
+        digits 1000 × 784: 25
+        small digits 1797 × 61: 100
+        breast cancer 569 × 30: 500
+        wine 178 × 13: 1000
+        spiked 200 × 20: 1000
+        normal 32 × 25: 1000
+        normal 12 × 8: 3000
+        Student t₃ 200 × 50: 500
+        Student t₁.₅ 150 × 40: 2000
+        kernel digits 200: 100
+  pca_leave_one_out:
+    function: "resampling:leave_one_out"
+    runs: 1
+    per_shard: 1
+    uses: [datasets]
+    settings:
+      names:
+        - digits 100 × 784
+        - small digits 1797 × 61
+        - breast cancer 569 × 30
+        - wine 178 × 13
+        - spiked 200 × 20
+        - normal 32 × 25
+        - normal 12 × 8
+        - Student t₃ 200 × 50
+        - Student t₁.₅ 150 × 40
+        - kernel digits 200
+
+code:
+  divergences: [src/varest/_[a-z]*.py, src/varest/divergences/**/*.py, experiments/*.csv]
+  pca: [src/varest/_[a-z]*.py, src/varest/pca/*.py]
+  datasets: [experiments/datasets.py, src/varest/_kernels.py]

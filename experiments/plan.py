@@ -1,0 +1,113 @@
+"""Which files each rule of the Snakefile reads and writes."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+Config = dict[str, Any]
+
+ROOT = Path(__file__).parent.parent
+CHAPTERS: Config = yaml.safe_load((ROOT / "experiments/chapters.yaml").read_text("utf-8"))
+FIGURE_FORMATS = ("svg", "pdf")
+LEDGERS = ("ledger", "errata")
+
+
+def _files(*patterns: str) -> list[str]:
+    return sorted(
+        str(path.relative_to(ROOT)) for pattern in patterns for path in ROOT.glob(pattern)
+    )
+
+
+def settings(config: Config) -> str:
+    return json.dumps(config, sort_keys=True)
+
+
+def code_of(config: Config, name: str) -> list[str]:
+    experiment = config["experiments"][name]
+    module = experiment["function"].partition(":")[0].replace(".", "/")
+    groups = [pattern for group in experiment["uses"] for pattern in config["code"][group]]
+    return _files(f"experiments/{module}.py", "experiments/seeds.py", *groups)
+
+
+def arguments_of(config: Config, name: str) -> list[str]:
+    experiment = config["experiments"][name]
+    return [experiment["function"], settings(experiment.get("settings", {})), str(config["seed"])]
+
+
+def threads_of(config: Config, name: str, workflow: Any) -> int:
+    """A timing run takes the whole machine, so that it has default threads and no neighbour."""
+    return int(workflow.cores) if config["experiments"][name].get("timed") else 1
+
+
+def memory_of(config: Config, name: str) -> int:
+    return 8000 if config["experiments"][name].get("timed") else 1000
+
+
+def shards_of(config: Config, name: str, out: str) -> list[str]:
+    experiment = config["experiments"][name]
+    runs, step = config.get(experiment["runs"], experiment["runs"]), experiment["per_shard"]
+    runs = min(runs, config.get("max_runs", runs))
+    return [
+        f"{out}results/shards/{name}/{k}-{min(k + step, runs)}.csv" for k in range(0, runs, step)
+    ]
+
+
+def rule_of(chapter: str) -> str:
+    return chapter.partition("_")[2]
+
+
+def chapter_inputs(chapter: str, out: str) -> list[str]:
+    code = _files(
+        "src/varest/**/*.py",
+        "experiments/*.py",
+        "experiments/chapters.yaml",
+        "experiments/publishing/chapter.py",
+        "experiments/publishing/execute.py",
+        "experiments/publishing/style.py",
+    )
+    return code + [f"{out}results/{name}.csv" for name in CHAPTERS[chapter].get("results", [])]
+
+
+def published_files(chapter: str) -> dict[str, str]:
+    """The caption of each file that a chapter writes to figures/ or tables/."""
+    entry = CHAPTERS[chapter]
+    figures = {
+        f"figures/{name}.{suffix}": caption
+        for name, caption in entry.get("figures", {}).items()
+        for suffix in FIGURE_FORMATS
+    }
+    tables = {
+        f"tables/{name}.{suffix}": caption
+        for name, caption in entry.get("tables", {}).items()
+        for suffix in (("csv", "md", "tex") if name in entry.get("typeset", []) else ("csv",))
+    }
+    return figures | tables
+
+
+def chapter_outputs(chapter: str, out: str) -> list[str]:
+    return [out + path for path in (*published_files(chapter), f"results/claims/{chapter}.json")]
+
+
+def ledger_inputs(out: str) -> list[str]:
+    code = _files("experiments/c*s.yaml", "experiments/publishing/ledger.py")
+    return code + [f"{out}results/claims/{chapter}.json" for chapter in CHAPTERS]
+
+
+def ledger_outputs(out: str) -> list[str]:
+    tables = [f"{out}tables/{name}.{suffix}" for name in LEDGERS for suffix in ("csv", "md")]
+    return [*tables, f"{out}docs/outputs.md"]
+
+
+def book_inputs(out: str) -> list[str]:
+    """The benchmark pages are read as they stand: naming them here would make `all` run them."""
+    generated = {"docs/accuracy.md", "docs/speed.md", "docs/outputs.md"}
+    pages = set(_files("docs/*.md", "docs/book/*.*", "docs/book/static/*.css")) - generated
+    notebooks = [f"{out}notebooks/{chapter}.ipynb" for chapter in CHAPTERS]
+    return [*sorted(pages), "experiments/publishing/book.py", *notebooks, *ledger_outputs(out)]
+
+
+def page_inputs(page: str, results: list[str], out: str) -> list[str]:
+    code = _files(f"experiments/benchmarks/{page}_page.*", "experiments/publishing/style.py")
+    return code + [f"{out}results/{name}.csv" for name in results]

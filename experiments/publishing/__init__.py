@@ -1,0 +1,1 @@
+"""From results to chapters, ledgers and the book."""

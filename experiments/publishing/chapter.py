@@ -1,0 +1,84 @@
+"""What a notebook uses to show code, figures, tables and computed sentences."""
+
+import inspect
+import json
+import textwrap
+from typing import Any
+
+import matplotlib.pyplot as plt
+import pandas as pd
+from IPython.display import SVG, Markdown, display
+from matplotlib.figure import Figure
+
+from ..plan import CHAPTERS, FIGURE_FORMATS
+from .style import FULL_SIZE, OUTPUT, WIDTH, as_text, markdown_table, save_figure, write_text
+
+
+def say(text: str) -> None:
+    """Show a sentence whose numbers are computed."""
+    display(Markdown(" ".join(text.split())))
+
+
+def show_source(*objects: Any) -> None:
+    """Show the library's own code."""
+    code = "\n\n".join(textwrap.dedent(inspect.getsource(item)) for item in objects)
+    display(Markdown(f"```python\n{code}```"))
+
+
+def expect(condition: Any) -> None:
+    """Assert a statement that rests on a simulation of full size."""
+    assert condition or not FULL_SIZE
+
+
+def within(error: float, tolerance: float) -> tuple[str, bool]:
+    """A measurement for an identity. Rounding noise varies by machine, so its bound is shown."""
+    assert error < tolerance, error
+    return f"error below {tolerance:g}", True
+
+
+def panels(
+    columns: int = 1, rows: int = 1, height: float = 2.5, **options: Any
+) -> tuple[Figure, Any]:
+    return plt.subplots(
+        rows, columns, figsize=(WIDTH if columns > 1 else 0.66 * WIDTH, height * rows), **options
+    )
+
+
+class Chapter:
+    """Writes the files that `experiments/chapters.yaml` lists for one notebook."""
+
+    def __init__(self, name: str) -> None:
+        self.name, self.entry = name, CHAPTERS[name]
+        self.measurements: dict[str, tuple[str, bool]] = {}
+
+    def _caption(self, kind: str, name: str) -> str:
+        captions = self.entry[f"{kind.lower()}s"]
+        return f"**{kind} {int(self.name[:2])}.{list(captions).index(name) + 1}.** {captions[name]}"
+
+    def figure(self, name: str, figure: Figure) -> None:
+        for suffix in FIGURE_FORMATS:
+            save_figure(figure, OUTPUT / f"figures/{name}.{suffix}")
+        plt.close(figure)
+        display(
+            SVG(filename=OUTPUT / f"figures/{name}.svg"), Markdown(self._caption("Figure", name))
+        )
+
+    def table(
+        self,
+        name: str,
+        table: pd.DataFrame,
+        formats: str | dict[str, str] = ".3f",
+        shown: str | None = None,
+    ) -> None:
+        """Write a CSV file, and show it, or `shown` in its place."""
+        write_text(
+            f"tables/{name}.csv", as_text(table, formats).to_csv(index=False, lineterminator="\n")
+        )
+        display(
+            Markdown(f"{self._caption('Table', name)}\n\n{shown or markdown_table(table, formats)}")
+        )
+
+    def record(self, claim: str, measured: str, holds: Any) -> None:
+        """Enter a measurement for a claim of `experiments/claims.yaml` in the ledger."""
+        self.measurements[claim] = " ".join(measured.split()), bool(holds)
+        write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))

@@ -1,0 +1,49 @@
+"""Run a notebook's .py source and write its .ipynb twin, the same bytes every time."""
+
+import os
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import jupytext
+import nbformat
+from jupyter_client.kernelspec import KernelSpecManager
+from jupyter_client.manager import AsyncKernelManager
+from nbclient import NotebookClient
+
+from ..files import atomic
+
+METADATA = {
+    "jupytext": {"formats": "ipynb,py:percent"},
+    "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
+    "language_info": {"name": "python", "pygments_lexer": "ipython3"},
+}
+
+
+def execute(source: Path, target: Path) -> None:
+    notebook = jupytext.read(source)
+    with TemporaryDirectory() as sockets:
+        # With no folders to search, the kernel is this interpreter, whatever else is installed.
+        specs = KernelSpecManager(kernel_dirs=[])
+        local = {"transport": "ipc", "ip": f"{sockets}/kernel"} if os.name == "posix" else {}
+        kernel = AsyncKernelManager(kernel_spec_manager=specs, **local)
+        resources = {"metadata": {"path": source.parent}}
+        client = NotebookClient(
+            notebook, kernel, record_timing=False, coalesce_streams=True, resources=resources
+        )
+        client.execute(cleanup_kc=True)
+    notebook.metadata = nbformat.from_dict(METADATA)
+    for index, cell in enumerate(notebook.cells):
+        cell.id, cell.metadata = f"cell-{index}", {}
+        outputs = cell.get("outputs", [])
+        # Only progress bars may write to stderr, and whether one appears depends on the machine.
+        for noise in [output for output in outputs if output.get("name") == "stderr"]:
+            if "Warning" in noise.text:
+                raise RuntimeError(f"{source} warned: {noise.text}")
+            outputs.remove(noise)
+    with atomic(target) as scratch:
+        nbformat.write(notebook, scratch)
+
+
+if __name__ == "__main__":
+    execute(*map(Path, sys.argv[1:]))

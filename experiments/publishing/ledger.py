@@ -1,0 +1,111 @@
+"""The ledger of claims, the list of misprints, and the index of figures and tables."""
+
+import json
+from typing import Any
+
+import pandas as pd
+import yaml
+
+from ..plan import CHAPTERS, ROOT, published_files, rule_of
+from .style import FULL_SIZE, OUTPUT, markdown_table, write_text
+
+PAGES = {
+    "ledger": (
+        "The ledger of claims",
+        "Every theorem, identity, figure, table and empirical claim of the two works, with our "
+        "measurement and the verdict computed from it. A *reconstruction* agrees with the source "
+        "where it can be compared, but rests on code or data that we had to supply.",
+    ),
+    "errata": (
+        "Misprints and unstated settings",
+        "What the sources misprint or leave out, with our evidence. We read Opper's slides as "
+        "extracted text, so a slip listed for them may be the extraction's.",
+    ),
+}
+
+
+def verdict(claim: dict[str, Any], holds: bool) -> str:
+    if "kind" in claim:
+        return claim["kind"] if holds else "not supported"
+    return "differs" if not holds else "reconstruction" if claim.get("supplied") else "reproduced"
+
+
+def judge(claims: dict[str, Any], measurements: dict[str, Any], enforce: bool) -> pd.DataFrame:
+    """One row for each claim. Raises if one is unmeasured or its verdict has changed."""
+    if unmatched := set(claims) ^ set(measurements):
+        raise SystemExit(f"claims and measurements do not match: {sorted(unmatched)}")
+    rows = []
+    for name, claim in claims.items():
+        chapter, measured, holds = measurements[name]
+        found, expected = verdict(claim, holds), claim.get("kind") or claim["expect"]
+        if enforce and found != expected:
+            raise SystemExit(
+                f"the verdict on {name!r} changed from {expected} to {found}: {measured}"
+            )
+        rows.append(
+            {
+                "table": "errata" if "kind" in claim else "ledger",
+                "source": claim["source"],
+                "claim": claim["text"],
+                "section": str(claim["section"]),
+                "rule": rule_of(chapter),
+                "measured": measured,
+                "verdict": found,
+                "chapter": chapter,
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def _index() -> str:
+    made = {
+        path: (rule_of(c), caption)
+        for c in CHAPTERS
+        for path, caption in published_files(c).items()
+    }
+    for name, (title, _) in PAGES.items():
+        made |= {f"tables/{name}.{suffix}": ("ledger", f"{title}.") for suffix in ("csv", "md")}
+    groups: dict[tuple[str, str], list[str]] = {}
+    for path, origin in made.items():
+        groups.setdefault(origin, []).append(f"[{path.partition('/')[2]}](../{path})")
+    rows = [(" ".join(links), f"`{rule}`", caption) for (rule, caption), links in groups.items()]
+    table = markdown_table(pd.DataFrame(rows, columns=["files", "rule", "caption"]))
+    introduction = "`snakemake RULE` makes each file in `figures/` and `tables/`."
+    return f"# Figures and tables\n\n{introduction}\n\n{table}\n"
+
+
+def main() -> None:
+    claims = yaml.safe_load((ROOT / "experiments/claims.yaml").read_text("utf-8"))
+    measurements = {
+        name: (chapter, *entry)
+        for chapter in CHAPTERS
+        for name, entry in json.loads(
+            (OUTPUT / f"results/claims/{chapter}.json").read_text()
+        ).items()
+    }
+    rows = judge(claims, measurements, enforce=FULL_SIZE)
+    for name, (title, introduction) in PAGES.items():
+        table = rows[rows.table == name]
+        write_text(
+            f"tables/{name}.csv",
+            table.drop(columns=["table", "chapter"]).to_csv(index=False, lineterminator="\n"),
+        )
+        where = (
+            "[§"
+            + table.section
+            + "](../notebooks/"
+            + table.chapter
+            + ".ipynb), `"
+            + table.rule
+            + "`"
+        )
+        shown = table.assign(
+            claim="**" + table.source + ".** " + table.claim, **{"section, rule": where}
+        )
+        body = markdown_table(shown[["claim", "section, rule", "measured", "verdict"]])
+        write_text(f"tables/{name}.md", f"# {title}\n\n{introduction}\n\n{body}\n")
+    write_text("docs/outputs.md", _index())
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,5 @@
+cores: all
+rerun-incomplete: true
+# Every file is written atomically, so a killed run needs no unlocking.
+nolock: true
+scheduler: greedy
