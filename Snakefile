@@ -23,7 +23,7 @@ rule shard:
     params: lambda w: plan.arguments_of(config, w.experiment)
     threads: lambda w: plan.threads_of(config, w.experiment, workflow)
     resources: mem_mb=lambda w: plan.memory_of(config, w.experiment), runtime=60
-    shell: "{PYTHON}.shard {output} compute {params:q} {wildcards.start} {wildcards.stop}"
+    shell: "{PYTHON}.shard {output} compute {params[0]:q} {wildcards.start} {wildcards.stop}"
 
 rule join:
     input: lambda w: plan.shards_of(config, w.experiment, OUT)

@@ -80,6 +80,6 @@ experiments:
         - kernel digits 200
 
 code:
-  divergences: [src/varest/_[a-z]*.py, src/varest/divergences/**/*.py, experiments/*.csv]
-  pca: [src/varest/_[a-z]*.py, src/varest/pca/*.py]
+  divergences: ["src/varest/_[a-z]*.py", src/varest/divergences/**/*.py, experiments/*.csv]
+  pca: ["src/varest/_[a-z]*.py", src/varest/pca/*.py]
   datasets: [experiments/datasets.py, src/varest/_kernels.py]

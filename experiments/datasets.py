@@ -1,4 +1,4 @@
-"""Real data, all of which ships inside Python packages. `docs/data.md` gives the credits."""
+"""Real data, all of which ships inside Python packages. docs/references.md has the credits."""
 
 from functools import cache
 

@@ -75,7 +75,7 @@ class Bootstrap(Route):
         self.rate, self.centred, self.resamples = rate, spectrum.centred, resamples
         self.scores = spectrum.vectors * np.sqrt(rows * spectrum.eigenvalues)
         self.graded = spectrum.eigenvalues[-1] < 1e-11 * spectrum.eigenvalues[0]
-        lengths = np.square(self.scores).sum(axis=1)
+        lengths = np.ones(rows) if rate is None else np.square(self.scores).sum(axis=1)
         self.frequency = (lengths / lengths.sum() + 1 / rows) / 2
         spread = (np.arange(resamples) + rng.random()) / resamples
         omitted = (

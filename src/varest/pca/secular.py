@@ -130,7 +130,7 @@ class SecularSolver:
 
         `weights` has a row for each eigenvalue and a column for each dropped row.
         """
-        scaled = np.empty((len(self.poles), len(slack)), self.dtype)
+        scaled: Array = np.empty((len(self.poles), len(slack)), self.dtype)
         scaled[:-1], scaled[-1] = weights, slack
         scaled *= 1e6  # the middle of single precision's range
         np.maximum(scaled, self.floor, out=scaled)

@@ -9,15 +9,17 @@ import numpy as np
 from scipy.special import ndtr
 
 from ..._options import Array
-from .coordinates import Coordinates
+from .coordinates import INDICATED_LEVELS, MAX_LEVELS, Coordinates
 from .evidence import MAX_ROTATED_FEATURES
-from .terms import Basis, Gaussians, Levels, Linear, Mixed, Products, Steps, Term
+from .terms import Basis, Cells, Gaussians, Levels, Linear, Mixed, Products, Slopes, Steps, Term
 
 SINGLE_TERMS = 24
 PAIR_TERMS = 60
 SMOOTH_TERMS = 12
 ROUGH_TERMS = 2
 SURFACE_TERMS = 2
+LEVEL_INTERACTIONS = 3
+INTERACTING_CATEGORIES = 12
 DENSE_QUADRATIC_COLUMNS = 20
 SCREENED_COLUMNS = 100
 
@@ -75,6 +77,7 @@ class Candidates:
             self._offer_surfaces(shortlist)
             self._offer_kernels(in_use)
             self._offer_residuals(shortlist)
+            self._offer_level_interactions(shortlist)
         return self.proposed
 
     def unscreened(self) -> list[Term]:
@@ -259,6 +262,44 @@ class Candidates:
                 mixing = np.array([[-moments[0, 1] / moments[0, 0], 1]])
                 steps = self._steps(0, (mixing @ self.z[[a, b]])[0])
                 self._offer("band", 2 * len(rows), [a, b], partial(Mixed, [a, b], mixing, steps))
+
+    def _offer_level_interactions(self, rows: list[int]) -> None:
+        """Interactions of categories that have too many levels for an indicator each."""
+        levels = self.coordinates.levels
+        many = [row for row, count in levels.items() if count > INDICATED_LEVELS][
+            :INTERACTING_CATEGORIES
+        ]
+        numbers = {row: self.z[row].astype(np.intp) + 1 for row in levels}
+        rivals, found = len(many) * (len(rows) + len(levels)), []
+        for row in many:
+            for other in rows[:DENSE_QUADRATIC_COLUMNS]:
+                slopes = partial(Slopes, Levels(row, levels[row]), other)
+                found.append(
+                    (self._group_score(numbers[row], self.z[other]), "slopes", [row, other], slopes)
+                )
+            for other in levels:
+                if other > row or other not in many:
+                    cells = partial(self._cells, [row, other])
+                    pairs = numbers[row] * (levels[other] + 1) + numbers[other]
+                    found.append(
+                        (self._group_score(pairs, np.ones(1)), "cells", [row, other], cells)
+                    )
+        for score, family, pair, make in sorted(found, key=lambda entry: -entry[0])[
+            :LEVEL_INTERACTIONS
+        ]:
+            if score > 3:
+                self._offer(family, rivals, pair, make)
+
+    def _group_score(self, groups: Array, values: Array) -> float:
+        """The χ² statistic for one coefficient of `values` in each group, as a z-score."""
+        information = np.bincount(groups, self.weights * values**2)
+        squares = np.bincount(groups, self.residuals * values) ** 2 / (information + 1)
+        expected = information / (information + 1)
+        return float((squares - expected).sum() / np.sqrt(2 * expected @ expected + 1))
+
+    def _cells(self, rows: list[int]) -> Cells:
+        cells, counts = np.unique(self.z[rows], axis=1, return_counts=True)
+        return Cells(rows, cells[:, _strongest(counts, MAX_LEVELS)])
 
     def _offer_kernels(self, in_use: list[Term]) -> None:
         """Any smooth function: of all columns, and of those that have proved to matter."""

@@ -29,7 +29,7 @@ class Scale:
 
 def _moments(scores: Array, shares: Array) -> tuple[float, float]:
     mean = float(shares @ scores)
-    return mean, np.sqrt(shares @ (scores - mean) ** 2)
+    return mean, float(np.sqrt(shares @ (scores - mean) ** 2))
 
 
 def _standardise(scores: Array, shares: Array) -> Array:

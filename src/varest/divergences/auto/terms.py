@@ -56,6 +56,28 @@ class Levels:
 
 
 @dataclass(frozen=True)
+class Slopes:
+    """A coordinate, with its own coefficient for each level of a category."""
+
+    levels: Levels
+    row: int
+
+    def __call__(self, z: Array) -> Array:
+        return self.levels(z) * z[self.row]
+
+
+@dataclass(frozen=True)
+class Cells:
+    """Indicators of pairs of levels of two categories."""
+
+    rows: list[int]
+    cells: Array  # 2 × count
+
+    def __call__(self, z: Array) -> Array:
+        return (z[self.rows][:, None] == self.cells[..., None]).all(axis=0).astype(np.float32)
+
+
+@dataclass(frozen=True)
 class Steps:
     """Steps along one coordinate. With independent heights they form a random walk."""
 

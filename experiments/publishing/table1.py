@@ -1,0 +1,52 @@
+"""Table 1 marked up as in the paper, in Markdown and LaTeX."""
+
+import pandas as pd
+
+from ..table1 import METHODS
+from .style import markdown_table, write_text
+
+
+def _cells(table: pd.DataFrame, statistic: str, bold: str, italic: str) -> pd.DataFrame:
+    """Each value with the standard error of its last digits. `bold` and `italic` are templates."""
+    values = table[[f"{method}_{statistic}" for method in METHODS]].set_axis(list(METHODS), axis=1)
+    cells = values.astype(object)
+    for row in table.index:
+        for method in METHODS:
+            error = table.loc[row, f"{method}_{statistic}_se"]
+            places = 4 if error < 0.001 else 3 if error < 0.01 else 2 if error < 0.3 else 1
+            cells.loc[row, method] = (
+                f"{values.loc[row, method]:.{places}f}({error * 10**places:.0f})"
+            )
+        if statistic == "mse":
+            for template, rivals in ((italic, ["restricted", "nwj"]), (bold, list(METHODS)[:5])):
+                best = values.loc[row, rivals].idxmin()
+                cells.loc[row, best] = template % cells.loc[row, best]
+    cells.insert(0, "KL", table.kl.map("{:.3f}".format))
+    return cells.rename(columns=METHODS)
+
+
+def typeset(table: pd.DataFrame) -> str:
+    """Write tables/table1.md and tables/table1.tex, and return the Markdown."""
+    markdown = "\n\n".join(
+        markdown_table(_cells(table, statistic, "**%s**", "*%s*").rename_axis(title))
+        for statistic, title in (("mean", "Mean estimate"), ("mse", "Mean squared error"))
+    )
+    write_text("tables/table1.md", f"# Table 1, recomputed\n\n{markdown}\n")
+
+    means, errors = (
+        _cells(table, name, r"\textbf{%s}", r"\textit{%s}") for name in ("mean", "mse")
+    )
+    both = pd.concat([means, errors.drop(columns="KL")], axis=1).reset_index(names="Distributions")
+    lines = [
+        r"% Needs \usepackage{booktabs}. Brackets hold the standard error of the last digits.",
+        r"\begin{tabular}{l" + "r" * (both.shape[1] - 1) + "}",
+        r"\toprule",
+        r"& & \multicolumn{6}{c}{Estimates} & \multicolumn{6}{c}{MSE} \\",
+        r"\cmidrule(lr){3-8} \cmidrule(lr){9-14}",
+        " & ".join(both.columns) + r" \\ \midrule",
+        *(" & ".join(row) + r" \\" for row in both.to_numpy()),
+        r"\bottomrule",
+        r"\end{tabular}",
+    ]
+    write_text("tables/table1.tex", "\n".join(lines) + "\n")
+    return markdown

@@ -1,0 +1,56 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from varest import mutual_information
+
+
+def test_uniform_noise_with_a_change_of_scale(rng):
+    x, y = rng.random((2, 4000))
+    assert mutual_information(100 * x, x + y).estimate == pytest.approx(0.5, abs=0.04)
+
+
+@pytest.mark.parametrize(
+    ("rho", "rows", "truth", "tolerance"),
+    [
+        ([0.8, 0.8, 0, 0, 0], 10_000, 1.022, 0.04),
+        ([0.5] * 16, 2000, 2.30, 0.2),
+        ([0] * 3, 1000, 0, 0.01),
+    ],
+)
+def test_gaussian_pairs(rng, rho, rows, truth, tolerance):
+    x, noise = rng.normal(size=(2, rows, len(rho)))
+    result = mutual_information(x, rho * x + np.sqrt(1 - np.square(rho)) * noise)
+    assert result.estimate == pytest.approx(truth, abs=tolerance)
+    assert 0 <= result.interval[0] <= result.estimate <= result.interval[1]
+
+
+@pytest.mark.parametrize("levels", [3, 20])
+def test_a_label_and_its_noisy_copy(rng, levels):
+    x = rng.integers(levels, size=4000)
+    y = np.where(rng.random(4000) < 0.5, x, rng.integers(levels, size=4000))
+    row = np.r_[0.5, np.zeros(levels - 1)] + 0.5 / levels
+    result = mutual_information(x.astype(str), y.astype(str))
+    assert result.estimate == pytest.approx(row @ np.log(levels * row), abs=0.07)
+
+
+def test_a_label_with_many_levels_and_a_number(rng):
+    label, means = rng.integers(30, size=4000), np.linspace(-1, 1, 30)
+    grid = np.linspace(-6, 6, 2001)
+    density = stats.norm(means[:, None], 0.5).pdf(grid).mean(axis=0)
+    truth = -density @ np.log(density) * (grid[1] - grid[0]) - stats.norm(0, 0.5).entropy()
+    result = mutual_information(label.astype(str), rng.normal(means[label], 0.5))
+    assert result.estimate == pytest.approx(truth, abs=0.05)
+
+
+def test_rows_are_pairs(base):
+    x, y = (
+        pd.DataFrame(base[0], columns=["a", "b"]),
+        pd.DataFrame({"c": base[0].sum(axis=1) + base[1][:, 0]}),
+    )
+    complete = mutual_information(x[2:], y[2:])
+    x.loc[0, "a"] = y.loc[1, "c"] = np.nan
+    assert mutual_information(x, y, nan_policy="omit") == complete
+    with pytest.raises(ValueError, match="x has 300 rows and y has 299"):
+        mutual_information(x, y[1:])
