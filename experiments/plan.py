@@ -109,5 +109,9 @@ def book_inputs(out: str) -> list[str]:
 
 
 def page_inputs(page: str, results: list[str], out: str) -> list[str]:
-    code = _files(f"experiments/benchmarks/{page}_page.*", "experiments/benchmarks/page.py", "experiments/publishing/style.py")
+    code = _files(
+        f"experiments/benchmarks/{page}_page.*",
+        "experiments/benchmarks/page.py",
+        "experiments/publishing/style.py",
+    )
     return code + [f"{out}results/{name}.csv" for name in results]

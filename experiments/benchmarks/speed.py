@@ -121,7 +121,7 @@ def _kernel(rng: Rng) -> Records:
     for rows in (100, 1_000):
         x, y = shifted(rng, rows, 5)
         # Between the squared MMD at equal weights and at nearly free ones, the constraint binds.
-        ends = [divergence(x, y, method="restricted", regularization=w) for w in (1e-5, 1e3)]
+        ends = [varest.divergence(x, y, method="restricted", regularization=w) for w in (1e-5, 1e3)]
         binding = np.mean([2 * fit.regularization * (fit.objective - fit.estimate) for fit in ends])
         yield _against_cvxopt("nwj, kl", x, y, 2, method="nwj")
         for name, f in DIVERGENCES.items():
@@ -130,11 +130,11 @@ def _kernel(rng: Rng) -> Records:
             yield _against_cvxopt(
                 f"norm penalty, {name}", x, y, 2, f=f, penalty="norm", regularization=binding
             )
-    for rows, columns, target in ((1_000_000, 1, 1), (50_000, 10, np.nan)):
+    for rows, columns, least in ((1_000_000, 1, 1), (50_000, 10, np.nan)):
         x, y = shifted(rng, rows, columns)
         ours = partial(divergence, x, y, method="restricted")
         yield _race(
-            "restricted, kl", x.shape, ours, "SciPy k-NN", partial(peers.knn, x, y, rng, 1), target
+            "restricted, kl", x.shape, ours, "SciPy k-NN", partial(peers.knn, x, y, rng, 1), least
         )
 
 
@@ -183,9 +183,8 @@ def _imports() -> dict[str, Any]:
             [sys.executable, "-c", code], check=True, capture_output=True, text=True
         ).stdout
 
-    used = python(
-        "import sys, varest; print(*(m for m in sys.modules if m.startswith('scipy.') and '._' not in m), sep=',')"
-    )
+    loaded = python("import sys, varest; print(*sys.modules)").split()
+    used = ", ".join(name for name in loaded if name.startswith("scipy.") and "._" not in name)
     return _race(
         "import varest",
         (),

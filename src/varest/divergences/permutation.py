@@ -9,7 +9,7 @@ from .._columns import Layout
 from .._compute import map_threads, row_blocks, single_blas_thread
 from .._inputs import read_samples
 from .._options import Array, NanPolicy, Seed, check_integer, random_generator
-from .auto.candidates import Candidates
+from .auto.catalogue import Catalogue
 from .auto.coordinates import Coordinates
 from .auto.estimator import SELECTION_ROWS
 from .auto.evidence import LOG_PRIOR, log_bayes_factors
@@ -76,7 +76,7 @@ def _log_evidence(
     coordinates = Coordinates(some, some[:0], layout, use_labels=False)
     if not coordinates.main:
         return np.zeros(permutations + 1)
-    terms = Candidates(coordinates, len(some), rng).unscreened()
+    terms = Catalogue(coordinates, rng).unscreened()
     ends = np.cumsum([len(term.mean) for term in terms])
     blocks = np.array_split(np.arange(len(pooled)), -(-len(pooled) // len(some)))
     share = from_x.mean() * (1 - from_x.mean())

@@ -42,7 +42,9 @@ def interval(
     nudges = np.sqrt(noise * np.array([1, 2 * math.sqrt(doubt)]))
     # The divergence when r is e^(±nudge): that of a difference of one standard error, and of doubt.
     least, missed = (f.value(np.exp(nudges)) + f.value(np.exp(-nudges))) / 2
-    power = 1 if 1.0 in f.kinks else 2
+    power = 1 if 1.0 in f.kinks else 2  # a kink at 1 makes the divergence linear near P = Q
+    # Independent differences add in squares for such an f, and plainly for a smooth one.
+    missed = (estimate ** (2 / power) + missed ** (2 / power)) ** (power / 2) - estimate
     error = math.sqrt(bound.variance + (bound.optimism / 6) ** 2)
     centre = estimate ** (1 / power)
     spread = max(

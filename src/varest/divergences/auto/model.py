@@ -7,10 +7,12 @@ from scipy.special import expit
 
 from ..._compute import map_threads, row_blocks, with_progress
 from ..._options import Array
-from .candidates import Candidates
+from .candidates import propose
+from .catalogue import Catalogue
 from .coordinates import Coordinates
 from .evidence import Evidence
 from .logistic import Design, fit_logistic, gram, residuals_and_weights
+from .screening import Screen
 from .terms import Term
 
 ROUNDS = 4
@@ -86,14 +88,16 @@ def select_terms(
     If there are `more_rows` to come, the cheap terms stay in, for effects too faint to show here.
     """
     m, support = coordinates.pooled.shape[1] - n, -np.inf
-    candidates = Candidates(coordinates, n, rng)
+    catalogue = Catalogue(coordinates, rng)
     from_x, log_ratio = np.arange(n + m) < n, np.zeros(n + m)
     for stage in with_progress(range(ROUNDS), label, ROUNDS):
         residuals, weights = residuals_and_weights(log_ratio + np.log(n / m), from_x)
         residuals, weights = residuals / copies, weights / copies
         # Flexible terms wait a round, or they would take the credit for a strong linear effect.
         proposed = (
-            candidates.propose(residuals, weights, flexible=stage > 0) if coordinates.main else {}
+            propose(catalogue, Screen(residuals, weights), n, flexible=stage > 0)
+            if coordinates.main
+            else {}
         )
         terms, doubt = [], 0.0
         if proposed:

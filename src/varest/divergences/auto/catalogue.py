@@ -1,0 +1,150 @@
+"""The kinds of term, and how many rivals each has. Nothing here looks at the labels."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+from scipy.special import ndtr
+
+from ..._options import Array
+from .coordinates import MAX_LEVELS, Coordinates
+from .evidence import MAX_ROTATED_FEATURES
+from .screening import strongest
+from .terms import Basis, Cells, Gaussians, Levels, Linear, Mixed, Products, Steps, Term
+
+FEW_COLUMNS = 20  # all their pairs can be afforded
+MANY_COLUMNS = 100
+LEVEL_FEATURES = 1_500
+EVERYTHING = "all columns"
+
+
+class Catalogue:
+    """Makes each term once, and collects those on offer with their features on the pooled rows."""
+
+    def __init__(self, coordinates: Coordinates, rng: np.random.Generator) -> None:
+        self.coordinates, self.z, self.main = coordinates, coordinates.pooled, coordinates.main
+        self.size = int(np.clip(1.3 * math.sqrt(self.z.shape[1]), 24, 160))  # of a flexible term
+        self.centres = self.z[:, rng.permutation(self.z.shape[1])[: 2 * self.size]].T
+        self.made: dict[tuple[str, tuple[int, ...]], tuple[Term, Array] | None] = {}
+        self.offered: dict[Term, Array] = {}
+
+    def offer(
+        self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = ""
+    ) -> None:
+        key = family, tuple(rows)
+        if key not in self.made:
+            basis = make()
+            features = basis(self.z)
+            mean = features.mean(axis=1, keepdims=True)
+            features -= mean
+            variance = float(np.square(features).sum()) / self.z.shape[1]
+            self.made[key] = None
+            if variance > 1e-8:
+                names = dict.fromkeys(self.coordinates.names[row] for row in rows)
+                title = f"{family}: {name or ' × '.join(names)}"
+                features *= variance**-0.5
+                self.made[key] = (
+                    Term(title, family, rivals, rows, basis, mean, variance**-0.5),
+                    features,
+                )
+        if entry := self.made[key]:
+            self.offered[entry[0]] = entry[1]
+
+    def dense(self) -> None:
+        """Differences that are spread thinly over all columns."""
+        main, raw, axes = self.main, self.coordinates.raw, self.coordinates.axes
+        if len(main) < 2:
+            return
+        affordable, leading = len(main) <= MAX_ROTATED_FEATURES, axes[:FEW_COLUMNS]
+        first, second = (np.take(leading, side).tolist() for side in np.triu_indices(len(leading)))
+        for wanted, family, rows, make in (
+            (affordable, "shift", main, partial(Linear, main)),
+            (
+                raw != main and len(main) <= MANY_COLUMNS,
+                "shift, own scale",
+                raw,
+                partial(Linear, raw),
+            ),
+            (affordable, "spread", main, partial(Products, main, main)),
+            (len(main) > 2, "common shift", main, partial(Mixed, main, np.ones((1, len(main))))),
+            (len(main) > 2, "common spread", raw, partial(Products, raw, raw, summed=True)),
+            (True, "shift along axes", axes, partial(Linear, axes)),
+            (True, "spread along axes", axes, partial(Products, axes, axes)),
+            (True, "covariance", leading, partial(Products, first, second)),
+        ):
+            if wanted:
+                self.offer(family, 1, rows, make, EVERYTHING)
+
+    def levels(self, rows: list[int]) -> None:
+        """A value for each level, for as many of these categories as can be afforded."""
+        counts = [self.coordinates.levels[row] for row in rows]
+        for row, count, total in zip(rows, counts, np.cumsum(counts), strict=True):
+            if total <= LEVEL_FEATURES:
+                self.offer("levels", len(rows), [row], partial(Levels, row, count))
+
+    def product(self, pair: list[int]) -> None:
+        rivals = math.comb(len(self.main), 2)
+        self.offer("product", rivals, pair, partial(Products, pair[:1], pair[1:]))
+
+    def smooth(self, row: int) -> None:
+        rivals, grid = len(self.main) * (1 if row in self.main else 3), np.linspace(-3.2, 3.2, 17)
+        self.offer(
+            "smooth", rivals, [row], partial(Gaussians.through, [row], grid[:, None], 0.8, 10)
+        )
+
+    def rough(self, row: int) -> None:
+        rivals, grid = 2 * len(self.main + self.coordinates.derived), np.linspace(-3, 3, 41)
+        self.offer("rough", rivals, [row], partial(self.steps, row, self.z[row]))
+        self.offer(
+            "wavy", rivals, [row], partial(Gaussians.through, [row], grid[:, None], 0.25, 30)
+        )
+
+    def kernels(
+        self, family: str, rivals: float, rows: list[int], widths: tuple[float, ...], name: str = ""
+    ) -> None:
+        """Any smooth function of some coordinates, at each of up to three widths."""
+        for width, label in zip(widths, ("", "fine ", "finest "), strict=False):
+            length = width * math.sqrt(len(rows) / 2)
+            make = partial(Gaussians.through, rows, self.centres[:, rows], length, self.size)
+            self.offer(label + family, rivals * len(widths), rows, make, name)
+
+    def whole_kernels(self) -> None:
+        count, axes = len(self.main), self.coordinates.axes
+        if count > 1:
+            widths = (1.2, 0.6, 0.3) if count == 2 else (1.2, 0.6) if count < 7 else (1,)
+            self.kernels(
+                "kernel", 1, self.main if count <= len(axes) + 8 else axes, widths, EVERYTHING
+            )
+
+    def steps(self, row: int, values: Array) -> Steps:
+        """Steps between neighbouring values, closer in rank towards the tails."""
+        ordered = np.sort(values)
+        places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
+        lower = np.unique(ordered[places])
+        upper = ordered[np.minimum(np.searchsorted(ordered, lower, "right"), len(ordered) - 1)]
+        return Steps(row, (lower + upper) / 2)
+
+    def cells(self, rows: list[int]) -> Cells:
+        cells, counts = np.unique(self.z[rows], axis=1, return_counts=True)
+        return Cells(rows, cells[:, strongest(counts, MAX_LEVELS)])
+
+    def unscreened(self) -> list[Term]:
+        """A fixed choice of terms, as a permutation test needs."""
+        main = self.main
+        self.levels(list(self.coordinates.levels))
+        self.dense()
+        self.whole_kernels()
+        self.offer("shift", 1, main, partial(Linear, main), EVERYTHING)
+        for row in main + self.coordinates.derived:
+            rivals = len(main) * (1 if row in main else 3)
+            self.offer("linear", rivals, [row], partial(Linear, [row]))
+            self.offer("quadratic", rivals, [row], partial(Products, [row], [row]))
+            if len(main) <= MANY_COLUMNS:
+                self.smooth(row)
+            if len(main) <= 2:
+                self.rough(row)
+        for pair in combinations(main[:FEW_COLUMNS], 2):
+            self.product(list(pair))
+        return list(self.offered)
