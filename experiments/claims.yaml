@@ -23,14 +23,18 @@ consistency: {source: "Ruderman §4, left open", section: "3.5", expect: reprodu
 alpha_divergences: {source: "Ruderman §4, left open", section: "3.6", expect: reproduced, text: "The method extends to α-divergences."}
 beta_kl: {source: Ruderman §3.1, section: "4.2", expect: reproduced, text: "The KL divergence of two Beta distributions."}
 table_1_main: {source: Ruderman Table 1, section: "4.5", expect: reproduced, text: "The means of Ours, NWJ and WKV (at least 39 of 42)."}
+table_1_mse: {source: Ruderman Table 1, section: "4.5", expect: reproduced, text: "Their mean squared errors (at least 39 of 42)."}
 table_1_ulsif: {source: Ruderman Table 1, section: "4.5", expect: differs, text: "The means of uLSIF."}
 table_1_risk: {source: Ruderman Table 1, section: "4.5", expect: differs, supplied: true, text: "The means of (f,l), by our reconstruction."}
 beats_nwj: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "Ours mostly has a lower MSE than NWJ."}
+smaller_bias: {source: Ruderman §3, section: "4.6", expect: reproduced, text: "The tighter bound gives a smaller bias than NWJ."}
 gain_grows: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "The gain is largest for large divergences."}
 chain: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "Roughly, NWJ ≤ Ours ≤ KL."}
 neighbours_less_biased: {source: Ruderman §3.3, section: "4.6", expect: differs, supplied: true, text: "For large divergences the neighbour methods are less biased."}
 ulsif_worse: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "uLSIF does less well than the others."}
 knn_overshoots: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "WKV overestimates in 10 dimensions."}
+knn_mse: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "There its MSE is typically much worse."}
+all_underestimate: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "All five underestimate B(1,1) vs B(10,10) in one dimension."}
 risk_ignores_dimension: {source: Ruderman §3.3, section: "4.6", expect: reconstruction, supplied: true, text: "(f,l) does not share that dependence on dimension."}
 advice_low: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "Use Ours for a low divergence."}
 advice_high: {source: Ruderman §3.3, section: "4.6", expect: differs, supplied: true, text: "Use (f,l) for a high divergence."}
@@ -38,7 +42,7 @@ advice_false_positives: {source: Ruderman §3.3, section: "4.6", expect: reprodu
 knn_fast: {source: Ruderman §3.3, section: "4.6", expect: reproduced, text: "WKV is attractive when time matters."}
 rescaling: {source: Ruderman §3.1, section: "4.6", expect: reproduced, text: "The choice of σ gives invariance to rescaling."}
 
-occupation_numbers: {source: "Opper, The model", section: "5.2", expect: reproduced, text: "A resample is a set of independent occupation numbers."}
+occupation_numbers: {source: "Opper, The model", section: "5.2", expect: reproduced, text: "A resample is described by occupation numbers (independent, if the number of draws is Poisson)."}
 partition_function: {source: "Opper, The model", section: "5.3", expect: reproduced, text: "The two forms of Z are equal."}
 identity_epsilon: {source: "Opper, Z as generating function", section: "5.4", expect: reproduced, text: "The derivative in ε gives the undrawn points' resolvent."}
 identity_gamma: {source: "Opper, Z as generating function", section: "5.4", expect: reproduced, text: "The derivative in Γ gives Tr G."}
@@ -57,7 +61,7 @@ without_replicas: {source: "Opper, The result without replicas", section: "7.2",
 first_order: {source: "Opper, The result without replicas", section: "7.2", expect: reproduced, text: "Its first order has mean 0."}
 second_order: {source: "Opper, The result without replicas", section: "7.2", expect: reproduced, text: "Its second order is ΔF."}
 cumulants: {source: "Opper, Correction to EC", section: "7.3", expect: reproduced, text: "The fourth cumulant leads to the same ΔF."}
-opper_figure_5: {source: Opper figure 5, section: "7.4", expect: reconstruction, supplied: true, text: "The correction accounts for most of EC's null-space miss."}
+opper_figure_5: {source: Opper figure 5, section: "7.4", expect: reconstruction, supplied: true, text: "The correction beside EC's null-space miss (our reading of the plot's labels)."}
 infinite_dimension: {source: "Opper, PCA", section: "7.7", expect: reproduced, text: "The dimension may be infinite."}
 ec_robust: {source: "Opper, Conclusion", section: "7.7", expect: differs, text: "EC appears robust (tested here on heavy tails, which the slides do not try)."}
 
@@ -65,11 +69,12 @@ misprint_logarithm: {source: Ruderman §1.1, section: "1.3", kind: misprint, tex
 misprint_hellinger: {source: Ruderman §1.2, section: "1.4", kind: misprint, text: "Hellinger's generator is printed as √(t² − 1), which is not convex; (√t − 1)² is meant."}
 misprint_kl_display: {source: Ruderman §1.2, section: "2.3", kind: misprint, text: "The KL display has exp φ + 1 for exp φ − 1."}
 independence_not_needed: {source: Ruderman Theorem 2, section: "3.3", kind: unstated, text: "The proof assumes distinct points; the theorem holds without."}
+misprint_mmd_limit: {source: Ruderman §2.1, section: "3.5", kind: misprint, text: "√n·MMD is said to tend to a normal law; it is bounded in probability if P = Q, but skewed."}
 setting_sigma: {source: Ruderman §3.1, section: "4.5", kind: unstated, text: "The kernel is exp(−d²/σ), with σ the pooled variance summed over columns."}
 setting_noise: {source: Ruderman §3.1, section: "4.5", kind: unstated, text: "N(0, 0.01) has standard deviation 0.01."}
 setting_nwj: {source: Ruderman §3.1, section: "4.5", kind: unstated, text: "NWJ's estimate uses f(t) = t ln t − t + 1."}
 setting_knn: {source: Ruderman §3.1, section: "4.5", kind: unstated, text: "WKV uses the first neighbour."}
-setting_ulsif: {source: Ruderman §3, section: "4.5", kind: unstated, text: "How uLSIF's ratio becomes KL; neither plug-in gives the printed column."}
+setting_ulsif: {source: Ruderman §3, section: "4.5", kind: unstated, text: "Which formula uLSIF's ratio is plugged into; none of three gives the printed column."}
 misprint_sign: {source: "Opper, Z as generating function", section: "5.4", kind: misprint, text: "The derivative in Γ has +d/Γ for −d/Γ."}
 misprint_half: {source: "Opper, Approximate inference", section: "6.3", kind: misprint, text: "The exponent of p₁ lacks its ½."}
 misprint_sums: {source: "Opper, The result without replicas", section: "7.2", kind: misprint, text: "ΔF has two sums over the points for one."}

@@ -67,11 +67,10 @@ def estimates(run: Run) -> Records:
             }
             if isinstance(fit, varest.RatioFit) and method == "ulsif":
                 with np.errstate(divide="ignore"):
-                    yield {
-                        "row": row.Index,
-                        "method": "ulsif_over_x",
-                        "estimate": np.log(fit.ratio(x)).mean(),
-                    }
+                    over_x = np.log(fit.ratio(x)).mean()
+                plain = fit.estimate + fit.ratio(y).mean() - 1  # the mean of r ln r
+                yield {"row": row.Index, "method": "ulsif_over_x", "estimate": over_x}
+                yield {"row": row.Index, "method": "ulsif_plain", "estimate": plain}
 
 
 def readings(run: Run) -> Records:

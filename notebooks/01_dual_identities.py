@@ -8,8 +8,8 @@
 #
 # $$ D_f(P \Vert Q) = \mathbb{E}_Q\, f(r) + f'(\infty)\, P(Q \text{ has no density here}). \tag{1.1} $$
 #
-# The *generator* $f$ is convex and lower semicontinuous, with $f(1) = 0$ and $f(t) = +\infty$ for
-# $t < 0$. The second term vanishes when $P \ll Q$, which we assume unless we say otherwise.
+# The *generator* $f$ is convex and lower semicontinuous, with $f(1) = 0$. It is finite for $t > 0$
+# and $+\infty$ for $t < 0$, and $f'(\infty)$ is the limit of $f(t)/t$. The second term vanishes when $P \ll Q$, which we assume unless we say otherwise.
 #
 # Samples give us expectations, but not $r$. Can the divergence be written with expectations alone?
 # It can, because a convex function is the upper envelope of straight lines, and a straight line
@@ -112,7 +112,7 @@ chapter.record("misprint_logarithm", "−1 − ln(−s) matches brute force to 1
 # | `chi2` | $(t - 1)^2$ | $s + s^2/4$, or $-1$ if $s < -2$ | all $s$ |
 # | `total_variation` | $\tfrac12 \lvert t - 1 \rvert$ | $\max(s, -\tfrac12)$ | $s \le \tfrac12$ |
 # | `jensen_shannon` | $\tfrac12 [t \ln t - (t+1) \ln \tfrac{t+1}{2}]$ | $-\tfrac12 \ln(2 - e^{2s})$ | $s < \tfrac12 \ln 2$ |
-# | `alpha(a)` | $\frac{t^a - 1 - a(t-1)}{a(a-1)}$ | $\frac1a [\max(0, 1 + (a-1)s)^{a/(a-1)} - 1]$ | all $s$ if $a > 1$, else $s < \frac{1}{1-a}$ |
+# | `alpha(a)` | $\frac{t^a - 1 - a(t-1)}{a(a-1)}$ | $\frac1a [\max(0, 1 + (a-1)s)^{a/(a-1)} - 1]$ | all $s$ if $a > 1$, else $s < \frac{1}{1-a}$ (or equal, if $a < 0$) |
 #
 # The paper's "variational divergence" is twice `total_variation`. For Hellinger it prints
 # $\sqrt{t^2 - 1}$, which is concave above 1 and undefined below. The domain of $f^\ast$ ends at

@@ -222,8 +222,8 @@ chapter.figure("theorem1_classes", figure)
 # ## 2.6 Where this stops holding
 #
 # **With samples in place of distributions.** Replace $P$ and $Q$ by two samples with no point in common.
-# A function that is large on one and small on the other drives the bound to the largest value that
-# $D_f$ can take, whatever the samples came from.
+# A function that is large on one and small on the other drives the restricted bound to infinity,
+# whatever the samples came from.
 
 # %%
 heights = [1, 10, 100]

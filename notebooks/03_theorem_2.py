@@ -17,6 +17,7 @@
 # %%
 import numpy as np
 import pandas as pd
+from scipy import stats
 from scipy.optimize import minimize
 from scipy.spatial.distance import cdist
 
@@ -78,8 +79,8 @@ chapter = Chapter("03_theorem_2")
 # supremum 0 if $\lVert g \rVert \le \sqrt\lambda$, and is unbounded along $g$ otherwise. ∎
 #
 # The whole optimum is the **objective**. Its first term $F(\alpha)$ is the **estimate**: it is (1.1) with
-# $m \alpha_j$ for the ratio at $y_j$. With the unrestricted bound in (3.1), the same proof gives the same
-# programme over all $\alpha \ge 0$. That is NWJ's estimator M2, `method="nwj"`.
+# $m \alpha_j$ for the ratio at $y_j$. With the unrestricted bound in (3.1), a similar proof gives the same
+# programme over all $\alpha \ge 0$: the growth of $F$ replaces the compactness of $\Delta$. That is NWJ's estimator M2, `method="nwj"`.
 #
 # ## 3.3 Solving it
 #
@@ -103,7 +104,7 @@ show_source(newton)
 
 # %%
 rng = np.random.default_rng(3)
-x, y = rng.normal(0.6, 1, (10, 2)), rng.normal(0, 1, (13, 2))
+x, y = rng.normal(0.9, 1, (10, 2)), rng.normal(0, 1, (13, 2))
 pooled, penalty_weight = np.vstack([x, y]), 0.12
 kernel = np.exp(-cdist(pooled, pooled, "sqeuclidean") / 2)
 features = np.linalg.cholesky(kernel)
@@ -252,7 +253,7 @@ chapter.record(
 # against $N(0, 1)$, where KL is $\tfrac12$.
 
 # %%
-schedules = results("schedules").assign(mmd_term=lambda t: t.objective - t.estimate)
+schedules = results("schedules")
 summary = schedules.groupby(["columns", "schedule", "n"]).estimate.agg(["mean", "sem"])
 figure, axes = panels(2)
 for ax, columns, title in zip(
@@ -307,6 +308,26 @@ chapter.record(
 )
 
 # %% [markdown]
+# The paper's argument quotes that $\sqrt n$ times the MMD tends to a normal law. Only the order is right: a norm is
+# never negative, and its limit is skewed. We check this with equal weights and $P = Q$.
+
+# %%
+scaled = {}
+for n in (25, 100):
+    pairs = rng.normal(size=(1000, 2, n))
+    flat = [
+        varest.divergence(a, b, method="restricted", bandwidth=1, regularization=1e4)
+        for a, b in pairs
+    ]
+    scaled[n] = np.sqrt([2e4 * n * (r.objective - r.estimate) for r in flat])
+skewness = stats.skew(scaled[100])
+assert abs(scaled[100].mean() / scaled[25].mean() - 1) < 0.1
+assert skewness > 0.4
+summary_text = f"its mean is {scaled[25].mean():.2f} at n = 25 and {scaled[100].mean():.2f} at n = 100, and its skewness {skewness:.1f}"
+chapter.record("misprint_mmd_limit", summary_text, skewness > 0.4)
+say(f"For √n·MMD, {summary_text}.")
+
+# %% [markdown]
 # ## 3.6 The α-divergences
 #
 # The paper leaves other divergences as future work. Theorem 3.1 already covers them. For these two normal
@@ -350,7 +371,7 @@ chapter.record(
 # %% [markdown]
 # ## 3.7 Where this stops holding
 #
-# **The estimate has a ceiling.** Entropy is not negative, so the KL estimate is at most $\ln m$.
+# **The estimate has a ceiling.** Entropy is not negative, so the restricted KL estimate is at most $\ln m$.
 #
 # **The constraint (3.6) can be impossible to meet.** If no reweighting of $y$ comes within $\sqrt\lambda$ of
 # $x$, then (3.1) is infinite. The library says so, and names the smallest $\lambda$ that works.

@@ -74,8 +74,9 @@ show_source(knn_divergence)
 
 # %% [markdown]
 # **uLSIF** (Kanamori, Hido and Sugiyama 2009) fits the ratio by least squares, with its width and penalty chosen
-# by leave-one-out error. The paper does not say how it turns that ratio into KL, so we try two ways: the mean of
-# $f(\hat r)$ over $y$, which is the library's, and the mean of $\ln \hat r$ over $x$.
+# by leave-one-out error. The paper says only that this ratio is plugged into the divergence. As $\hat r$ is not
+# normalised, that leaves three ways: the mean over $y$ of $\hat r \ln \hat r - \hat r + 1$, which is the library's; the mean over $y$
+# of $\hat r \ln \hat r$; and the mean over $x$ of $\ln \hat r$.
 
 # %%
 show_source(fit_ulsif)
@@ -203,6 +204,21 @@ chapter.record(
 )
 
 # %% [markdown]
+# The printed mean squared errors can be compared in the same way.
+
+# %%
+main_methods = ["restricted", "nwj", "knn"]
+printed_mse = printed[[f"{method}_mse" for method in main_methods]].set_axis(main_methods, axis=1)
+allowance = (
+    3
+    * by_row(squared[main_methods], "std")
+    * np.sqrt(1 / by_row(squared[main_methods], "count") + 1 / 250)
+)
+matched_mse = ((mse[main_methods] - printed_mse).abs() <= allowance + 0.0005).sum().sum()
+say(f"We match {matched_mse} of the 42 printed MSEs of those three estimators.")
+chapter.record("table_1_mse", f"{matched_mse} of 42 MSEs matched", matched_mse >= 39)
+
+# %% [markdown]
 # Could another reading of the paper explain the misses? It does not give the kernel's formula, say how a variance of
 # ten columns becomes one number, or say whether the 0.01 in its $N(0, 0.01)$ is a variance. We try the natural
 # alternatives, each on every row; choosing row by row would be tuning until we agree.
@@ -251,14 +267,15 @@ chapter.record("setting_nwj", f"matches {matched.nwj.sum()} of 14 means", matche
 # %%
 over_x = runs.ulsif_over_x.replace(-np.inf, np.nan)
 matched_over_x = compare(over_x.to_frame("ulsif"))[1].ulsif.sum()
+matched_plain = compare(runs.ulsif_plain.to_frame("ulsif"))[1].ulsif.sum()
 one, ten = printed.dim == 1, printed.dim == 10
 moderate = one & (truth < 1.1)
 our_bias, printed_bias = (
     (column - truth)[moderate].mean() for column in (means.risk, printed_means.risk)
 )
 say(
-    f"""**uLSIF.** The mean of $f(\\hat r)$ over $y$ matches {matched.ulsif.sum()} of the 14 printed means, and the mean of
-    $\\ln \\hat r$ over $x$ matches {matched_over_x}. Its leave-one-out score is noisy at this size and sometimes picks a very
+    f"""**uLSIF.** The three ways match {matched.ulsif.sum()}, {matched_plain} and {matched_over_x} of the 14 printed
+    means. Its leave-one-out score is noisy at this size and sometimes picks a very
     narrow kernel, so its results depend on details that the paper does not give."""
 )
 say(
@@ -274,8 +291,8 @@ chapter.record(
 )
 chapter.record(
     "setting_ulsif",
-    f"over y matches {matched.ulsif.sum()} of 14 means, over x {matched_over_x}",
-    max(matched.ulsif.sum(), matched_over_x) < 13,
+    f"the three match {matched.ulsif.sum()}, {matched_plain} and {matched_over_x} of 14 means",
+    max(matched.ulsif.sum(), matched_plain, matched_over_x) < 13,
 )
 
 # %% [markdown]
@@ -315,6 +332,11 @@ findings = {
         f"clearly lower on {(versus_nwj < -3).sum()} rows of 14, clearly higher on {(versus_nwj > 3).sum()}",
         (versus_nwj < -3).sum() > 7,
     ),
+    "smaller_bias": (
+        "Ours is less biased than NWJ",
+        f"on {(bias.restricted.abs() < bias.nwj.abs()).sum()} rows of 14",
+        (bias.restricted.abs() < bias.nwj.abs()).sum() >= 13,
+    ),
     "gain_grows": (
         "The gain is largest for large divergences",
         f"mean gain in MSE {gain[high].mean():.3f} above KL 1.5, {gain[low].mean():.4f} below 0.5",
@@ -339,6 +361,16 @@ findings = {
         "WKV overestimates in 10 dimensions",
         f"its mean is above KL on {(bias.knn[ten] > 0).sum()} rows of 7",
         (bias.knn[ten] > 0).all(),
+    ),
+    "knn_mse": (
+        "There its MSE is typically far worse than the variational estimators'",
+        f"over twice Ours on {(mse.knn > 2 * mse.restricted)[ten].sum()} rows of 7, and {mse.knn[hardest] / mse.restricted[hardest]:.0f} times on {hardest}",
+        (mse.knn > 2 * mse.restricted)[ten].sum() > 3,
+    ),
+    "all_underestimate": (
+        "All five underestimate B(1,1) vs B(10,10) in one dimension",
+        f"the highest mean is {means[paper_methods].iloc[-2].max():.2f}, for a true {truth.iloc[-2]:.2f}",
+        (bias[paper_methods].iloc[-2] < 0).all(),
     ),
     "risk_ignores_dimension": (
         "(f,l) does not share that dependence on dimension",
@@ -394,7 +426,7 @@ chapter.record(
 # %% [markdown]
 # ## 4.7 Where this stops holding
 #
-# **Large divergences.** On the last rows the variational estimators fall far short, and long before their ceiling of
+# **Large divergences.** On the last rows the variational estimators fall far short, and Ours long before its ceiling of
 # $\ln m$. KL is large there because $P$ has mass where $Q$ has almost none. No point of $y$ lands there, so no weight can
 # stand for it.
 #

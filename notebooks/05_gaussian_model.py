@@ -9,7 +9,7 @@
 #
 # Opper (2005) gets the average from one. His first step, the subject of this chapter, is exact: it rewrites the
 # bootstrap as an average over Gaussian integrals. Chapters 5 to 7 follow his slides on that work, called *the
-# slides*. As there, the data are taken to be centred until section 7.6.
+# slides*. As there, no mean is subtracted from the data, until section 7.6.
 
 # %%
 import numpy as np
@@ -26,7 +26,8 @@ rng = np.random.default_rng(5)
 # ## 5.2 Occupation numbers
 #
 # A resample is described by how often it contains each point. If we make $\mu N$ draws with replacement, these
-# *occupation numbers* $s_i$ are multinomial, and so dependent. One small change makes them independent.
+# *occupation numbers* $s_i$ are multinomial, and so dependent. The derivation needs them independent, and one small
+# change does that.
 #
 # **Proposition 5.1.** If the number of draws is Poisson with mean $\mu N$, the $s_i$ are independent and
 # Poisson with mean $\mu$.

@@ -166,12 +166,12 @@ say(f"For the data above, (6.7) gives {log_determinant:.3f} and the simulation {
 # **Corollary 6.3 (the null space).** A resample spans at most $N(1 - e^{-\mu})$ directions on average. If $K$ has a higher rank, solve
 # $\frac1N \sum_k \frac{\Lambda\omega_k}{1 + \Lambda\omega_k} = 1 - e^{-\mu}$ for $\Lambda$. Then
 #
-# $$ E(0^+) = \frac{N (e^\mu - 1)}{\Lambda} . \tag{6.9} $$
+# $$ E(0^+) \approx \frac{N (e^\mu - 1)}{\Lambda} . \tag{6.9} $$
 #
 # *Proof.* Let $\Gamma \to 0$ with $a = \Gamma\Lambda$ and $b$ of order $\Gamma$. The atom at $v = 0$ dominates the left side of (6.6), so
 # $e^{-\mu}/b = 1/(a+b)$, that is, $b = a/(e^\mu - 1)$. The right side, times $a$, is the equation for $\Lambda$. And $\Gamma Q = N\Gamma/b$. ∎
 #
-# If the rank is lower, $a$ and $b$ stay positive and $E(0^+) = 0$.
+# If the rank is lower, $a$ and $b$ stay positive and EC gives $E(0^+) = 0$. It overlooks the rare resamples that lose rank.
 #
 # ## 6.5 Solving the equations
 #
@@ -181,7 +181,7 @@ say(f"For the data above, (6.7) gives {log_determinant:.3f} and the simulation {
 # $$ a \;\mapsto\; b = a\, \frac{1 - \varphi}{\varphi} \;\mapsto\; T(a) = \frac{\mathbb{E}[v/(v+b)]}{\mathbb{E}[1/(v+b)]} . \tag{6.10} $$
 #
 # **Proposition 6.4.** For $0 < \arg \Gamma < \pi$, the map $T$ has at most one fixed point in the sector $0 < \arg a < \arg \Gamma$, and
-# $\lvert T' \rvert \le 1$ there.
+# $\lvert T' \rvert \le 1$ at that point.
 #
 # *Proof.* For $\operatorname{Im} w > 0$ and a random $t \ge 0$, let $H(w) = \mathbb{E}[t/(t+w)]\, /\, \mathbb{E}[1/(t+w)]$. Multiply above and
 # below by the conjugate of the denominator, and write $W = \lvert t + w \rvert^{-2}$. The imaginary part of $H$ then has the sign of
@@ -189,16 +189,16 @@ say(f"For the data above, (6.7) gives {log_determinant:.3f} and the simulation {
 # $w/(t+w)$ has a non-negative imaginary part. So $0 \le \arg H \le \arg w$. With $t = v$ this gives $0 \le \arg T \le \arg b$. With $t$ drawn
 # from the $N$ eigenvalues of $K$, $(1-\varphi)/\varphi = \zeta / H(\zeta)$ has an argument between 0 and
 # $\arg \zeta = \arg\Gamma - \arg a$, so $\arg b \le \arg \Gamma$. Thus $T$ maps the sector into itself. By Schwarz's lemma, an analytic map of
-# such a domain into itself, other than the identity, has at most one fixed point, and does not stretch distances there. ∎
+# such a domain into itself, other than the identity, has at most one fixed point, and does not stretch hyperbolic distances. ∎
 #
 # The library starts on the positive axis, where the root is real, and follows it round the circle by Newton's method. It
-# never leaves the sector, and accepts only an attracting root.
+# never leaves the sector, and accepts only a root with $\operatorname{Re} T' < 1$, which rules out the repelling roots near the cut.
 
 # %%
 show_source(Equations.follow, Equations._newton)
 
 # %% [markdown]
-# Counting eigenvalues needs no integral at all. On the negative axis each eigenvalue above $\lambda$ makes one factor of
+# Counting eigenvalues needs no integral at all. At $\Gamma = -\lambda + i0$ each eigenvalue above $\lambda$ makes one factor of
 # $\det(I + C/\Gamma)$ negative, so the count is the imaginary part of (6.7), divided by $-\pi$. The error with $q$ components is
 # $E(\lambda)$ at the smallest $\lambda$ that keeps $q$.
 #
@@ -346,7 +346,7 @@ chapter.record(
 )
 
 # %% [markdown]
-# The slides simulate exactly $\mu N$ draws, while the theory has Poisson counts. How much does that matter?
+# The theory needs Poisson counts, while an ordinary bootstrap makes exactly $\mu N$ draws. The slides do not say which they simulate. How much does that matter?
 
 # %%
 fixed = batches(name, 3, "error", exact=True)

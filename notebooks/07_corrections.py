@@ -99,7 +99,7 @@ say(
 # %% [markdown]
 # ## 7.3 The same correction from cumulants
 #
-# The replica picture gives a second view. Under $p_1$, the vector $x_i$ is Gaussian with the random variance $M = \Gamma/(v + b)$. EC replaces it with a Gaussian
+# The replica picture gives a second view. Under $p_1$, the vector $x_i$ is Gaussian with the random variance $M = \Gamma/(v + b)$. (The law of $v$ is tilted as in (6.5), but the tilt vanishes as $n \to 0$.) EC replaces it with a Gaussian
 # of the fixed variance $\bar M = \mathbb{E} M = \Gamma/(a+b)$. The logarithm of its characteristic function shows what is lost:
 #
 # $$ \ln \mathbb{E}\, e^{-M \lVert k \rVert^2 / 2} = -\frac{\bar M}{2} \lVert k \rVert^2 + \frac{\operatorname{Var} M}{8} \lVert k \rVert^4 - \dots \tag{7.4} $$
@@ -254,14 +254,16 @@ assert np.allclose(by_rule, by_column, rtol=1e-5)
 # **Leave-one-out.** At $\mu = 1$ a resample holds only a share $1 - 1/e$ of the rows, so its error overstates that of a PCA fitted to all of them. As $\mu \to \infty$, every
 # weight tends to 1, so $a \to 1$, and (7.6) becomes the exact resolvent with row $i$ left out. That limit is the library's default. It needs no contour, because the poles can be found directly.
 #
-# **Proposition 7.4.** Let row $i$ have the coordinates $z_k$ along the principal axes, divided by $\sqrt N$. Without that row, the eigenvalues $\lambda$ and the row's squared projections on the new axes satisfy
+# **Proposition 7.4.** Let row $i$ have the coordinates $z_k$ along the principal axes, divided by $\sqrt N$. Without that row, the new eigenvalues $\lambda$ and axes $u$ satisfy
 #
 # $$ \sum_k \frac{z_k^2}{\omega_k - \lambda} = 1, \qquad (u^\top z)^2 = \Big( \sum_k \frac{z_k^2}{(\omega_k - \lambda)^2} \Big)^{-1} . \tag{7.7} $$
 #
 # *Proof.* The covariance becomes $\operatorname{diag}(\omega) - z z^\top$. An eigenvector obeys $(\omega_k - \lambda) u_k = z_k\, (u^\top z)$. Solve for $u_k$. Multiplying by $z_k$ and summing gives
 # the first equation, and $\lVert u \rVert = 1$ gives the second. ∎
 #
-# The left side rises from $-\infty$ to $+\infty$ between neighbouring $\omega_k$, so there is one root in each gap, and a few steps find it.
+# The left side rises from $-\infty$ to $+\infty$ between neighbouring $\omega_k$, so there is one root in each gap, and one between 0 and the smallest $\omega_k$. A few steps find each, and the row's
+# squared projection on that axis is $N (u^\top z)^2$. (If two $\omega_k$ tie, or a $z_k$ is 0, that eigenvalue stays, with no projection.) With centring, dropping the row also moves the mean: with
+# $c = N/(N-1)$, the covariance loses $c\, z z^\top$ and the held-out row becomes $c z$.
 #
 # ## 7.7 How close is each method?
 #

@@ -29,28 +29,34 @@ chapter = Chapter("08_your_own_data")
 show_source(contributions)
 
 # %% [markdown]
-# On the rows that it was fitted to, that bound is too high. On held-out rows it is too low, being a lower bound at an imperfect $h$.
+# On the rows that it was fitted to, that bound is too high. On held-out rows it is usually too low, being a lower bound at an imperfect $h$. (Past the cap it leans on the fitted ratio, and is no longer strictly a bound.)
 #
 # **Proposition 8.1.** Suppose that $p$ features have independent scores $z_j \sim N(\theta_j, 1)$, that the divergence is $\frac12 \lVert \theta \rVert^2$ in units of
 # $1/n + 1/m$, and that the fit is $\hat\theta = s z$, with the shrinkage $s$ that maximises the evidence. Then the mean of the fitted and the held-out bound is
 #
-# $$ \tfrac12 \big( \lVert z \rVert^2 - p \big), \tag{8.1} $$
+# $$ \tfrac12 \max\big( \lVert z \rVert^2 - p,\ 0 \big). \tag{8.1} $$
 #
-# which is unbiased. These assumptions are the large-sample form of the problem when $P$ is near $Q$.
+# Without the clipping at 0 this is unbiased. The clipping biases it upward when $\lVert \theta \rVert^2$ is of order $\sqrt p$ or less. These assumptions are the large-sample form of the problem when $P$ is near $Q$.
 #
 # *Proof.* The fitted bound is $\hat\theta^\top z - \frac12 \lVert \hat\theta \rVert^2 = (s - \frac12 s^2) \lVert z \rVert^2$. Holding each row out removes the covariance of $\hat\theta$ with $z$,
-# which is $sp$. Under the prior $\theta_j \sim N(0, \tau)$ the scores have the variance $1 + \tau$ and $s = \tau/(1+\tau)$, so the evidence peaks at $1 - s = p / \lVert z \rVert^2$, provided that
-# this is below 1. Then $sp = s(1-s)\lVert z \rVert^2$, and the mean of the two bounds is $\frac12 s \lVert z \rVert^2$, which is (8.1). ∎
+# which is $sp$ if we treat $s$ as fixed. Under the prior $\theta_j \sim N(0, \tau)$ the scores have the variance $1 + \tau$ and $s = \tau/(1+\tau)$, so the evidence peaks at $1 - s = p / \lVert z \rVert^2$, or at $s = 0$ if
+# that is above 1. In the first case $sp = s(1-s)\lVert z \rVert^2$, and the mean of the two bounds is $\frac12 s \lVert z \rVert^2$, which is (8.1). ∎
+#
+# The library leans a little above that midpoint, and against the upward bias it multiplies by the posterior chance that $P \ne Q$:
 
 # %%
 show_source(Evaluation.estimate)
 
-theta = np.full(30, 0.8)
-squares = np.square(theta + np.random.default_rng(8).normal(size=(20_000, 30))).sum(axis=1)
-shrinkage = np.maximum(1 - 30 / squares, 0)
-fitted = np.mean((shrinkage - shrinkage**2 / 2) * squares)
-held_out = fitted - 30 * shrinkage.mean()
-assert abs((fitted + held_out) / (theta @ theta) - 1) < 0.02
+# Each score is a sum over 200 rows, so that rows can really be held out.
+theta, size = np.full(30, 0.8), 200
+terms = theta / size + np.random.default_rng(8).normal(size=(1000, size, 30)) / np.sqrt(size)
+scores = terms.sum(axis=1, keepdims=True)
+shrinkage = np.maximum(1 - 30 / np.square(scores).sum(axis=2, keepdims=True), 0)
+fitted, held_out = (
+    (fit * terms - fit**2 / (2 * size)).sum(axis=(1, 2)).mean()
+    for fit in (shrinkage * scores, shrinkage * (scores - terms))
+)
+assert abs((fitted + held_out) / (theta @ theta) - 1) < 0.05
 say(
     f"In a simulation of this model with a true value of {theta @ theta / 2:.1f}, the two bounds average {fitted:.1f} and {held_out:.1f}."
 )

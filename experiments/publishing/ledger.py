@@ -14,7 +14,8 @@ PAGES = {
         "The ledger of claims",
         "Every theorem, identity, figure, table and empirical claim of the two works, with our "
         "measurement and the verdict computed from it. A *reconstruction* agrees with the source "
-        "where it can be compared, but rests on code or data that we had to supply.",
+        "where it can be compared, but rests on code or data that we had to supply. One aside is "
+        "not tested: that the method of Sugiyama et al. (2008) behaves like uLSIF.",
     ),
     "errata": (
         "Misprints and unstated settings",

@@ -80,8 +80,8 @@ class Equations:
     def _newton(self, gamma: Array, log_a: Array, tolerance: float) -> tuple[Array, Array]:
         """Solve a = T(a) in the sector 0 ≤ arg a ≤ arg Γ.
 
-        T maps that sector into itself, so it has one fixed point there, with |T′| < 1, and plain
-        iteration converges to it. Newton steps are taken where they agree with that.
+        T maps that sector into itself, so it has at most one fixed point there, with |T′| ≤ 1.
+        Where Re T′ ≥ 1, Newton would head for a false root, so the step follows T instead.
         """
         angle, log_a = np.angle(gamma), log_a.astype(complex)
         b, active = np.empty_like(log_a), np.arange(len(gamma))

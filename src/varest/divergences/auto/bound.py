@@ -15,7 +15,7 @@ NUDGE = 0.05
 def contributions(f: Generator, log_ratio: Array, from_x: Array, n: int, m: int) -> Array:
     """Each row's share of the variational bound E_P h − E_Q f*(h) at h = f′(r).
 
-    The fit's intercept normalises r, so this is also the restricted bound of Theorem 1.
+    The fit's intercept nearly normalises r, so this is nearly the restricted bound of Theorem 1.
     Where r is large, y seldom lands, and one row that does would swamp the mean over Q. Past a
     cap c, a share 1 − c/r of that mean is therefore taken from x instead, by E_Q g = E_P[g/r].
     The same is done for the mean over P where r is small.
