@@ -379,8 +379,8 @@ findings = {
     ),
     "advice_low": (
         "Advice: use Ours for a low divergence",
-        f"below KL 0.5 it clearly beats WKV, uLSIF and (f,l) in {(paired[low].iloc[:, 1:4] < -3).sum().sum()} of 12 comparisons",
-        (paired[low].iloc[:, 1:4] < -3).all().all(),
+        f"below KL 0.5 it has the lower MSE in {(paired[low].iloc[:, 1:4] < 0).sum().sum()}, and clearly so in {(paired[low].iloc[:, 1:4] < -3).sum().sum()}, of 12 comparisons with WKV, uLSIF and (f,l)",
+        (paired[low].iloc[:, 1:4] < 0).all().all(),
     ),
     "advice_high": (
         "Advice: use (f,l) for a high divergence",

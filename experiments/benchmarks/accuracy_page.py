@@ -131,6 +131,14 @@ def main() -> None:
         single=f"{overall[list(PEERS)].min():.1f}",
         picked=f"{overall['best for each task']:.1f}",
         oracle=f"{1 / overall['oracle']:.2f}",
+        worst=" and ".join(
+            f"{share:.0%} coverage on *{task}*"
+            for task, share in scored[scored.method == "varest"]
+            .groupby("task")
+            .covered.mean()
+            .nsmallest(2)
+            .items()
+        ),
         summary=markdown_table(summary.rename_axis("tasks"), ".2f"),
         tasks=markdown_table(tasks.rename(index={"held_out": "held-out"})),
         intervals=markdown_table(_intervals(scored), {"coverage": ".1%", "width in RMSEs": ".1f"}),

@@ -105,7 +105,8 @@ def _read_values(values: Array, where: str) -> Column:
     if values.dtype.kind == "M":
         return Column((values - np.datetime64(0, "s")) / np.timedelta64(1, "s"), DATES)
     if values.dtype.kind == "m":
-        return Column(values / np.timedelta64(1, "s"))
+        fixed = values.astype("m8[s]") if np.datetime_data(values.dtype)[0] in "YM" else values
+        return Column(fixed / np.timedelta64(1, "s"))
     values = values.astype(object)
     absent = getattr(sys.modules.get("pandas"), "NA", None)
     missing = np.array(

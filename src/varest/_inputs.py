@@ -122,6 +122,12 @@ def read_numbers(data: Any, name: str, nan_policy: NanPolicy, min_rows: int) -> 
     return _clean({name: (values, layout)}, nan_policy, min_rows)[0]
 
 
+def check_magnitude(values: Array, name: str) -> None:
+    """For methods that square distances, and then square those."""
+    if (size := max(values.max(), -values.min())) and not 1e-40 < size < 1e40:
+        raise ValueError(f"{name} has values of size {size:.0e}; rescale to between 1e-40 and 1e40")
+
+
 def with_indicators(values: Array, layout: Layout) -> Array:
     """Replace each categorical column by 0/1 indicators, for methods that measure distances."""
     if not layout.levels:

@@ -104,6 +104,11 @@ def test_samples_far_apart(base):
     assert divergence(x + 50, y).interval[1] == np.inf
 
 
+def test_a_point_mass_that_y_lacks(rng):
+    for x, y in rng.normal(size=(4, 2, 1000)):
+        assert divergence(x * (rng.random(1000) > 0.2), y).interval[1] == np.inf
+
+
 def test_a_level_that_y_lacks(rng):
     assert (
         divergence(rng.choice(list("abc"), 300), rng.choice(list("ab"), 300)).interval[1] == np.inf

@@ -59,6 +59,17 @@ def test_neighbour_methods_refuse_ties(base, method):
         varest.divergence(base[0].round(), base[1].round(), method=method)
 
 
+def test_ulsif_refuses_an_impossible_value():
+    rng = np.random.default_rng(0)
+    with pytest.raises(ValueError, match="largest possible"):
+        varest.divergence(
+            rng.normal(30, 1, (80, 2)),
+            rng.normal(size=(70, 2)),
+            method="ulsif",
+            f="total_variation",
+        )
+
+
 def test_ulsif_refuses_a_scale_that_its_grid_misses(base):
     with pytest.raises(ValueError, match="Standardise"):
         varest.divergence(base[0] * 1e6, base[1] * 1e6, method="ulsif")

@@ -44,6 +44,23 @@ def test_a_label_with_many_levels_and_a_number(rng):
     assert result.estimate == pytest.approx(truth, abs=0.05)
 
 
+@pytest.mark.parametrize(("rows", "levels"), [(200, 5), (2000, 5), (2000, 50)])
+def test_a_label_that_determines_the_other(rng, rows, levels):
+    label = rng.integers(levels, size=rows).astype(str)
+    assert mutual_information(label, label).estimate == pytest.approx(np.log(levels), abs=0.15)
+
+
+def test_independent_rare_events(rng):
+    assert (
+        max(mutual_information(*pair).estimate for pair in rng.random((6, 2, 200, 5)) < 0.02) < 0.05
+    )
+
+
+def test_columns_that_share_their_zeros(rng):
+    x, y = (rng.random(2000) < 0.3) * rng.exponential(size=(2, 2000))
+    assert mutual_information(x, y).estimate == pytest.approx(stats.entropy([0.3, 0.7]), abs=0.04)
+
+
 def test_rows_are_pairs(base):
     x, y = (
         pd.DataFrame(base[0], columns=["a", "b"]),

@@ -29,6 +29,14 @@ def test_ties_do_not_raise_false_alarms(rng):
     assert two_sample_test(np.ones(20), np.ones(30)).pvalue == 1
 
 
+def test_copied_rows_do_not_raise_false_alarms(rng):
+    pvalues = [
+        two_sample_test(rng.choice(x, 200), rng.choice(y, 200), permutations=99).pvalue
+        for x, y in rng.normal(size=(40, 2, 200, 2))
+    ]
+    assert np.mean(pvalues) > 0.35
+
+
 def test_it_finds_differences_of_several_kinds(rng):
     x, y = rng.normal(size=(2, 200, 8))
     for changed in (

@@ -58,6 +58,28 @@ def test_leave_one_out_on_larger_data(rng, kind):
     )
 
 
+@pytest.mark.parametrize("rows", [60, 200, 400])
+def test_sparse_and_one_hot_tables(rng, rows):
+    # Their eigenvalues tie, so only a threshold between them picks the same axes in a refit.
+    thresholds = np.array([0.5, 1.5, 2.5, 3.5, 5.5]) / rows
+    sparse, one_hot = (
+        rng.random((rows, rows // 4)) < 0.02,
+        np.eye(rows // 4)[rng.integers(rows // 4, size=rows)],
+    )
+    for data in (sparse, one_hot):
+        fast, slow = pca_error(data), pca_error(data, method="bootstrap")
+        assert fast.error_below(thresholds) == pytest.approx(
+            slow.error_below(thresholds), abs=0.005 * slow.error[0]
+        )
+
+
+def test_one_enormous_row(rng):
+    data = rng.normal(size=(60, 5)) * np.r_[1e8, np.ones(59)][:, None]
+    assert pca_error(data).error[:5] == pytest.approx(
+        pca_error(data, method="bootstrap").error[:5], rel=1e-4
+    )
+
+
 def test_leave_one_out_by_threshold(rng):
     data, thresholds = rng.normal(size=(15, 20)), [0, 0.3, 1, 2.5, 99]
     fast, slow = pca_error(data), pca_error(data, method="bootstrap")
@@ -190,6 +212,7 @@ def test_kernels(rng):
     [
         (np.eye(2), {}, "at least 3 rows"),
         (np.eye(10), {"rate": 0.1}, "too few to fit"),
+        (np.eye(10) * 1e60, {}, "rescale"),
         (np.eye(10), {"rate": -1}, "rate must be"),
         (np.eye(10), {"bandwidth": 1}, "rbf"),
         (np.eye(10), {"resamples": 5}, "resamples can only"),

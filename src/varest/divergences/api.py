@@ -3,7 +3,7 @@
 from typing import Any, Literal, overload
 
 from .._compute import single_blas_thread
-from .._inputs import read_samples, with_indicators
+from .._inputs import check_magnitude, read_samples, with_indicators
 from .._options import NanPolicy, Seed, check_choice, random_generator
 from .auto.estimator import fit_auto
 from .generators import KL, Generator, as_generator
@@ -91,6 +91,9 @@ def divergence(  # type: ignore[misc]
     if method in KL_METHODS and f is not KL:
         raise ValueError(f'f must be "kl" with method="{method}"; got {f.name!r}')
     samples = read_samples(x, y, nan_policy)
+    if method != "auto":
+        check_magnitude(samples[0], "x")
+        check_magnitude(samples[1], "y")
     label = "divergence" if progress else None
     with single_blas_thread():
         if method in KERNEL_METHODS:

@@ -1,17 +1,31 @@
 """Mutual information: the KL divergence of the joint law from the product of its marginals."""
 
+import math
 from typing import Any
 
 import numpy as np
 
 from .._compute import single_blas_thread
 from .._inputs import read_pairs
-from .._options import NanPolicy, Seed, random_generator
+from .._options import Array, NanPolicy, Seed, random_generator
 from .auto.estimator import SELECTION_ROWS, fit_auto
 from .generators import KL
 from .results import MutualInformation
 
 MAX_SHUFFLES = 8
+ROWS_PER_VALUE = 10
+
+
+def _entropy(table: Array) -> tuple[float, float]:
+    """A discrete table's entropy, which no information exceeds, and its standard error; else ∞."""
+    most = len(table) / ROWS_PER_VALUE
+    if any(len(np.unique(column)) > most for column in table.T):
+        return math.inf, 0.0
+    _, values, counts = np.unique(table, axis=0, return_inverse=True, return_counts=True)
+    if len(counts) > most:
+        return math.inf, 0.0
+    surprise, bias = -np.log(counts / len(table))[values], (len(counts) - 1) / (2 * len(table))
+    return float(surprise.mean() + bias), math.hypot(surprise.std() / len(table) ** 0.5, bias)
 
 
 def mutual_information(
@@ -43,4 +57,9 @@ def mutual_information(
     with single_blas_thread():
         samples = np.hstack([x, y]), mismatched, layout
         fit = fit_auto(samples, KL, generator, "mutual_information" if progress else None)
-    return MutualInformation(fit.estimate, fit.interval)
+    entropy, error = min(_entropy(x), _entropy(y))
+    low, high = fit.interval
+    return MutualInformation(
+        min(fit.estimate, entropy),
+        (max(min(low, entropy - 2 * error), 0), min(high, entropy + 2 * error)),
+    )

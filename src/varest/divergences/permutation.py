@@ -11,6 +11,7 @@ from .._inputs import read_samples
 from .._options import Array, NanPolicy, Seed, check_integer, random_generator
 from .auto.catalogue import Catalogue
 from .auto.coordinates import Coordinates
+from .auto.copies import find_originals
 from .auto.estimator import SELECTION_ROWS
 from .auto.evidence import LOG_PRIOR, log_bayes_factors
 from .results import TwoSampleTest
@@ -50,8 +51,8 @@ def two_sample_test(
     permutations = check_integer("permutations", permutations, 1, MAX_PERMUTATIONS)
     generator = random_generator(rng)
     x, y, layout = read_samples(x, y, nan_policy)
-    # After this shuffle, nothing but `from_x` knows which sample a row came from.
-    order = generator.permutation(len(x) + len(y))
+    # Copies count once. After this shuffle, nothing but `from_x` knows where a row came from.
+    order = generator.permutation(np.unique(find_originals(x, y)))
     pooled, from_x = np.vstack([x, y])[order], order < len(x)
     for column, levels in layout.levels.items():
         pooled[:, column] = np.argsort(np.argsort(levels))[pooled[:, column].astype(int)]

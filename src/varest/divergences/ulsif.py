@@ -77,5 +77,10 @@ def fit_ulsif(
             'method="ulsif" fitted a ratio of 0 on all of y: x and y do not overlap at bandwidths '
             'from 0.001 to 10. Standardise the columns, or use method="auto"'
         )
+    if (estimate := float(f.value(ratio).mean())) > f.maximum:
+        raise ValueError(
+            f'method="ulsif" gives {estimate:.3g}, above the largest possible {f.name}: its ratio '
+            'is far from normalised, as when x and y hardly overlap. Use method="auto"'
+        )
     model = RatioModel.of(_Ratio(expansion, layout), *samples)
-    return RatioFit(float(f.value(ratio).mean()), f.name, "ulsif", model)
+    return RatioFit(estimate, f.name, "ulsif", model)

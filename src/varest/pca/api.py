@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from .._compute import single_blas_thread
-from .._inputs import read_numbers
+from .._inputs import check_magnitude, read_numbers
 from .._options import (
     Array,
     NanPolicy,
@@ -95,6 +95,7 @@ def pca_error(
         raise ValueError('nan_policy="omit" cannot drop rows from a precomputed kernel')
     generator = random_generator(rng)
     data = read_numbers(data, "data", nan_policy, min_rows=3)
+    check_magnitude(data, "data")
     rate = None if rate is None else _check_rate(rate, len(data))
     if kernel is None:
         spectrum = data_spectrum(data, bool(center))

@@ -24,6 +24,11 @@ class LeaveOneOut(Route):
         self.rows, self.omega = rows, omega
         inflation = rows / (rows - spectrum.centred)
         vectors = spectrum.vectors if per_row else np.full((1, rank), rows**-0.5)
+        slacks = (
+            spectrum.slack()
+            if per_row
+            else np.array([1 - (rank + spectrum.centred) / rows]).clip(0)
+        )
         solver = SecularSolver(omega, exact=vectors.size * rank <= EXACT_OPERATIONS)
         self.errors = vectors  # overwritten, block by block, with the errors at q = 0 … rank − 1
         self.roots = np.empty((rank, len(vectors)), np.float32)  # in units of the largest ω
@@ -32,7 +37,7 @@ class LeaveOneOut(Route):
         def solve(block: slice) -> None:
             weights = np.square(vectors[block].T, order="C")
             weights *= inflation
-            slack = (1 - weights.sum(axis=0)) * (rank + spectrum.centred < rows)
+            slack = inflation * slacks[block]
             roots, errors = solver(weights, slack)
             # A row outside the span of the others has its last root at 0, and keeps that error.
             alone = (slack < 1e-9) & (roots[-1] < 1e-3 * omega[-1] / omega[0])
@@ -44,7 +49,9 @@ class LeaveOneOut(Route):
             self.unexplained[block] = alone * errors[-1]
 
         list(map_threads(solve, row_blocks(len(vectors), rank, min(rows // 4 + 1, 768)), label))
-        self.curve = np.append(self.errors.mean(axis=0), self.unexplained.mean())
+        self.curve = np.minimum.accumulate(
+            np.append(self.errors.mean(axis=0), self.unexplained.mean())
+        )
 
     def _errors_at(self, q: int) -> Array:
         return self.errors[:, q] if q < len(self.omega) else self.unexplained

@@ -31,8 +31,8 @@ class Replica(Route):
         self.omega, self.train_error = spectrum.eigenvalues, spectrum.train_error
         self.equations = Equations(self.omega, self.rows, rate, spectrum.centred)
         self.vectors = spectrum.vectors
-        outside = 1 - spectrum.centred / self.rows - np.vecdot(self.vectors, self.vectors)
-        self.outside = np.where((outside > 1e-11) & (self.equations.spare > 0), outside, 0)
+        self.outside = spectrum.slack()
+        self.outside[self.outside < 1e-20] = 0
         # No resample has an eigenvalue above the ceiling, and few have one below the floor.
         self.floor, self.ceiling = 1e-9 * self.omega[-1], 2 * self.omega[0] * self.equations.v[-1]
         self.curve, self.one_lambda_curve = self._curves()

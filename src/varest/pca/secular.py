@@ -107,11 +107,11 @@ class SecularSolver:
         self.poles, rank = np.append(eigenvalues, 0) / eigenvalues[0], len(eigenvalues)
         self.dtype: type
         self.dtype, self.floor, self.tolerance = (
-            (float, 1e-40, 1e-9) if exact else (np.float32, 1e-12, 0.05)
+            (float, 1e-40, 1e-7) if exact else (np.float32, 1e-12, 0.05)
         )
         poles, width = self.poles, -np.diff(self.poles)
         # Between equal eigenvalues the eigenvector is orthogonal to the row: nothing to solve.
-        index = np.flatnonzero(width > 1e-13 * poles[:-1])
+        index = np.flatnonzero(width > 1e-10 * poles[:-1])
         above = index + 1 - np.searchsorted(-poles, -poles[index] - width[index])
         below = np.searchsorted(-poles, width[index] - poles[index + 1]) - index - 1
         windows = np.minimum(2 ** np.ceil(np.log2(np.maximum(above, below))), rank).astype(int)
@@ -132,6 +132,12 @@ class SecularSolver:
         """
         scaled: Array = np.empty((len(self.poles), len(slack)), self.dtype)
         scaled[:-1], scaled[-1] = weights, slack
+        # With a weight of 0 a root can sit on its pole, and rounding would decide how the two
+        # intervals share the projection. A weight too small to matter keeps it off.
+        lesser = (scaled.sum(axis=0) - scaled.max(axis=0)) / len(scaled)
+        poles = self.poles[:-1].astype(self.dtype)
+        least = np.minimum(lesser, (poles @ scaled[:-1]) / poles[:, None])
+        np.maximum(scaled[:-1], least * (10 * np.finfo(scaled.dtype).eps), out=scaled[:-1])
         scaled *= 1e6  # the middle of single precision's range
         np.maximum(scaled, self.floor, out=scaled)
         roots, projections = np.zeros((2, *weights.shape), self.dtype)

@@ -42,6 +42,19 @@ class Spectrum:
     def rank(self) -> int:
         return len(self.eigenvalues)
 
+    def slack(self) -> Array:
+        """1 − Hᵢᵢ, where H projects on the columns of U and, if centred, the constant."""
+        if self.rank + self.centred == self.rows:
+            return np.zeros(self.rows)
+        slack = 1 - self.centred / self.rows - np.vecdot(self.vectors, self.vectors)
+        # Where that cancels, use Hᵢᵢ(1 − Hᵢᵢ) = Σ Hᵢⱼ² over j ≠ i.
+        extreme = np.flatnonzero(slack < 1e-8)
+        for block in row_blocks(len(extreme), self.rows):
+            others = self.vectors[extreme[block]] @ self.vectors.T + self.centred / self.rows
+            others[np.arange(len(others)), extreme[block]] = 0
+            slack[extreme[block]] = np.vecdot(others, others)
+        return np.asarray(slack)
+
     @property
     def train_error(self) -> Array:
         """The sum of the eigenvalues past the first q, for q = 0 … rank."""
@@ -84,13 +97,12 @@ def data_spectrum(data: Array, center: bool) -> Spectrum:
     if center:
         data -= data.mean(axis=0)
     scales = np.einsum("ij,ij->j", data, data)
-    if not np.isfinite(scales).all():
-        raise ValueError("data is so large that its squares overflow; rescale it")
     scales = scales[scales > 0]
     flops = rows * columns * order
     with blas_threads_for(flops):
         if flops < 1e7 or (scales.size and np.median(scales) < 1e-9 * scales.max()):
             values, vectors = singular_pairs(data, rows - center)
+            vectors -= center * vectors.mean(axis=0)  # rounding leaks into the constant direction
         elif rows <= columns:
             values, vectors = leading_eigenpairs(data @ data.T, rows - center)
         else:

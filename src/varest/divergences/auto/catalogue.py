@@ -119,12 +119,16 @@ class Catalogue:
             )
 
     def steps(self, row: int, values: Array) -> Steps:
-        """Steps between neighbouring values, closer in rank towards the tails."""
+        """Steps in gaps between values, closer in rank towards the tails.
+
+        Equal rows can differ by rounding, which follows their position and so their label. A step
+        must never part them.
+        """
         ordered = np.sort(values)
+        gaps = np.append(np.flatnonzero(np.diff(ordered) > 1e-4), len(ordered) - 1)
         places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
-        lower = np.unique(ordered[places])
-        upper = ordered[np.minimum(np.searchsorted(ordered, lower, "right"), len(ordered) - 1)]
-        return Steps(row, (lower + upper) / 2)
+        chosen = np.unique(gaps[np.searchsorted(gaps, places)])
+        return Steps(row, (ordered[chosen] + np.append(ordered, np.inf)[chosen + 1]) / 2)
 
     def cells(self, rows: list[int]) -> Cells:
         cells, counts = np.unique(self.z[rows], axis=1, return_counts=True)

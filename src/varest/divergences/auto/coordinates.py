@@ -13,6 +13,7 @@ from .marginals import Scale, fit_scales
 INDICATED_LEVELS = 6
 MAX_LEVELS = 300
 MAX_AXES = 24
+ATOM_COLUMNS = 40
 MAX_COORDINATES = 2_500
 
 
@@ -82,6 +83,8 @@ class Coordinates:
                 rows = [self._add(column, name, scale) for scale in scales]
                 self.main.append(rows[0])
                 self.raw.append(rows[-1])
+                if x.shape[1] <= ATOM_COLUMNS:
+                    self._add_atom(column, name, values)
         if len(self.main) > MAX_COORDINATES:
             raise ValueError(too_wide(len(self.main)))
         self.axes: list[int] = []
@@ -95,15 +98,27 @@ class Coordinates:
         self.names.append(name)
         return len(self.maps) - 1
 
+    def _add_atom(self, column: int, name: str, values: Array) -> None:
+        """A value far commoner than any other, such as an imputed 0, is a category of its own."""
+        distinct, counts = np.unique(values, return_counts=True)
+        if len(distinct) > 20 and counts.max() >= max(
+            10, len(values) / 50, 5 * np.sort(counts)[-2]
+        ):
+            atom = distinct[counts.argmax()]
+            self._add_indicator(column, f"{name} = {atom:g}", atom, counts.max() / len(values))
+
+    def _add_indicator(self, column: int, name: str, level: float, share: float) -> None:
+        row = self._add(column, name, Indicator(level, share))
+        self.main.append(row)
+        self.raw.append(row)
+
     def _add_categories(self, column: int, name: str, codes: Array) -> None:
         counts = np.bincount(codes.astype(int))
         if np.count_nonzero(counts) < 2:
             return
         common = np.argsort(-counts, kind="stable")[: min(MAX_LEVELS, int((counts > 1).sum()))]
         for level in common[: 1 if np.count_nonzero(counts) == 2 else INDICATED_LEVELS]:
-            row = self._add(column, name, Indicator(level, counts[level] / len(codes)))
-            self.main.append(row)
-            self.raw.append(row)
+            self._add_indicator(column, name, level, counts[level] / len(codes))
         if np.count_nonzero(counts) > 2 and len(common):
             table = np.full(len(counts) + 1, -1)
             table[common] = np.arange(len(common))
@@ -131,7 +146,8 @@ class Coordinates:
         self.names += [f"principal axis {k + 1}" for k in range(len(order))] + [
             "distance from the centre"
         ]
-        knots = np.unique(np.quantile(self._distance(self.pooled), np.linspace(0.001, 0.999, 64)))
+        quantiles = np.quantile(self._distance(self.pooled), np.linspace(0.001, 0.999, 64))
+        knots = quantiles[np.diff(quantiles, prepend=-1) > 1e-4 * quantiles]  # closer is rounding
         knots = np.append(knots, knots[-1] + 1)  # a scale needs two, even if all distances tie
         self.radial_scale = Scale(knots, ndtri(np.linspace(0.001, 0.999, len(knots))))
         self.pooled = self._with_derived(self.pooled)

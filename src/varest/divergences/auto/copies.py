@@ -7,27 +7,32 @@ from ..._options import Array
 MIN_REPEATED_ROWS = 10
 
 
-def mean_copies(x: Array, y: Array) -> float:
-    """How many times a typical row was entered, as after resampling or a careless join.
+def find_originals(x: Array, y: Array) -> Array:
+    """For each pooled row, the row that it is a copy of, as after resampling or a careless join.
 
-    Discrete data repeat too, but then the two samples share their repeated rows. A value that
-    fills a tenth of a sample is an atom of the distribution, not a copy.
+    Discrete data repeat too, but then the samples share rows, or no column tells most rows apart.
+    A row that fills a tenth of a sample is an atom of the distribution, not a copy.
     """
     pooled = np.ascontiguousarray(np.vstack([x, y]))
-    keys = pooled.view(np.dtype((np.void, 8 * pooled.shape[1])))[:, 0]
+    themselves = np.arange(len(pooled))
     if len(np.unique(pooled[:, 0])) > len(pooled) - MIN_REPEATED_ROWS:
-        return 1.0
-    order = keys.argsort()
-    groups = np.concatenate([[0], np.cumsum(keys[order[1:]] != keys[order[:-1]])])
-    counts, in_x = np.bincount(groups), np.bincount(groups, order < len(x))
-    repeated = np.count_nonzero(counts > 1)
-    shared = np.count_nonzero((in_x > 0) & (in_x < counts))
-    if repeated < MIN_REPEATED_ROWS or shared > 0.05 * repeated:
-        return 1.0
-    atoms = (in_x > len(x) / 10) | (counts - in_x > len(y) / 10)
-    copies = np.where(atoms, 1, counts)[groups]
-    # The smaller sample dominates the noise, so it has the larger say.
-    from_x = order < len(x)
-    return float(
-        np.average([copies[from_x].mean(), copies[~from_x].mean()], weights=[len(y), len(x)])
-    )
+        return themselves
+    keys = pooled.view(np.dtype((np.void, 8 * pooled.shape[1])))[:, 0]
+    _, first, groups = np.unique(keys, return_index=True, return_inverse=True)
+    in_x, in_y = (np.bincount(part, minlength=len(first)) for part in np.split(groups, [len(x)]))
+    atoms = (in_x > len(x) / 10) | (in_y > len(y) / 10)
+    shared = (in_x > 0) & (in_y > 0) & ~atoms
+    if (
+        np.count_nonzero(in_x + in_y > 1) < MIN_REPEATED_ROWS
+        or max(in_x @ shared / len(x), in_y @ shared / len(y)) > 0.02
+        or not any(len(np.unique(column)) > len(first) / 2 for column in pooled[first].T)
+    ):
+        return themselves
+    return np.where((atoms | shared)[groups], themselves, first[groups])
+
+
+def mean_copies(x: Array, y: Array) -> float:
+    """How many times a typical row was entered. The smaller sample, being noisier, counts more."""
+    originals = find_originals(x, y)
+    copies = np.split(np.bincount(originals)[originals], [len(x)])
+    return float(np.average([part.mean() for part in copies], weights=[len(y), len(x)]))
