@@ -217,7 +217,7 @@ chapter.figure("theorem1_classes", figure)
 
 # %% [markdown]
 # For $\chi^2$ the optimal $h^\ast = 2(r - 1)$ is a quadratic here, so the restricted bound is exact from
-# degree 2 on. The unrestricted one must imitate the missing constant with ever higher powers.
+# degree 2 on; for `alpha(1.5)` it is a line. The unrestricted one must imitate the missing constant with ever higher powers.
 #
 # ## 2.6 Where this stops holding
 #

@@ -228,7 +228,7 @@ right.axhline(0.5, color="0.6", linewidth=3, label="true KL")
 right.semilogx(weights, [r.estimate for r in path], label="estimate $F$")
 right.semilogx(weights, [r.objective - r.estimate for r in path], "--", label="MMD$^2 / 2\\lambda$")
 right.axvline(1 / 500, color="0.6", linestyle=":", label="$\\lambda = 1/n$")
-right.set(xlabel="$\\lambda$", ylabel="nats", ylim=(0, 0.9))
+right.set(xlabel="$\\lambda$", ylabel="nats", ylim=(0, 1.05))
 right.legend(
     loc="upper right", ncols=2, columnspacing=0.8, frameon=True, framealpha=1, edgecolor="none"
 )

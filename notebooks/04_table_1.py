@@ -171,6 +171,7 @@ chapter.table("table1_comparison", beside.rename(columns=METHODS))
 figure, ax = panels(height=3.8)
 figure.set_figwidth(WIDTH)
 ax.axvspan(-3, 3, color="0.92", linewidth=0)
+ax.hlines(places[1:] - 0.5, -13, 13, color="0.85", linewidth=0.5)
 for offset, marker, method in zip(np.linspace(-0.3, 0.3, 5), "osDPX", paper_methods, strict=True):
     values, heights = apart[method].to_numpy(), places + offset
     inside = np.abs(values) < 12

@@ -290,6 +290,8 @@ say(f"EC, from the 25 eigenvalues alone, puts all but {share:.1%} of the mass in
 chapter.record("opper_figure_2", f"{share:.1%} of the mass is in another bin", share < 0.05)
 
 # %% [markdown]
+# The narrow peaks near 0 are the smallest eigenvalues, which resampling moves too little to merge.
+#
 # Now the error. With 32 points in 25 dimensions, the training error, which is the sum of the dropped eigenvalues, is far too
 # hopeful. For spherical data the *true* error is known: each dropped direction costs exactly 1.
 

@@ -174,7 +174,8 @@ explained = theory.correction[gap.index].sum() / gap.sum()
 expect((gap > 0).all() and 0.5 < explained < 1.2)
 say(
     f"""At μ = 1 the simulation gives {at_zero["mean"][1.0]:.1f}, EC {theory.ec[1.0]:.1f}, and EC with its correction
-    {theory.loc[1.0].sum():.1f}. Over all rates, the second order accounts for {explained:.0%} of what EC misses."""
+    {theory.loc[1.0].sum():.1f}. Over all rates, the second order accounts for {explained:.0%} of what EC misses. It helps least near μ = 4, where a resample
+    holds nearly every image and the null space is about to close."""
 )
 chapter.record(
     "opper_figure_5", f"the correction is {explained:.0%} of the gap", 0.5 < explained < 1.2

@@ -157,7 +157,7 @@ for label, marker, colour in (("y", "s", "C1"), ("y, reweighted", "o", "black"))
     )
 right.axvline(0, color="0.7", zorder=0)
 right.set(xlabel="x − y, in standard deviations", ylim=(len(columns) - 0.5, -0.5))
-right.legend(loc="center right")
+right.legend(loc="lower right", frameon=True)
 chapter.figure("reweighting", figure)
 
 left_over = (

@@ -32,10 +32,11 @@ def _race(
     peer: str,
     theirs: Call | float,
     target: float = np.nan,
+    budget: float = 1.5,
 ) -> dict[str, Any]:
     """`target` is the least that the peer's time over ours may be."""
-    seconds, result = timed(ours)
-    peer_seconds, peer_result = timed(theirs) if callable(theirs) else (theirs, None)
+    seconds, result = timed(ours, budget)
+    peer_seconds, peer_result = timed(theirs, budget) if callable(theirs) else (theirs, None)
     return {
         "call": call,
         "input": " × ".join(f"{side:,}" for side in shape),
@@ -192,6 +193,7 @@ def _imports() -> dict[str, Any]:
         "its SciPy modules",
         partial(python, f"import {used}"),
         1 / 1.3,
+        budget=8,
     )
 
 

@@ -50,6 +50,10 @@ class Chapter:
     def __init__(self, name: str) -> None:
         self.name, self.entry = name, CHAPTERS[name]
         self.measurements: dict[str, tuple[str, bool]] = {}
+        self._save_measurements()
+
+    def _save_measurements(self) -> None:
+        write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))
 
     def _caption(self, kind: str, name: str) -> str:
         captions = self.entry[f"{kind.lower()}s"]
@@ -81,4 +85,4 @@ class Chapter:
     def record(self, claim: str, measured: str, holds: Any) -> None:
         """Enter a measurement for a claim of `experiments/claims.yaml` in the ledger."""
         self.measurements[claim] = " ".join(measured.split()), bool(holds)
-        write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))
+        self._save_measurements()

@@ -123,5 +123,5 @@ def plot_pca_error(result: "PCAError", ax: Axes | None) -> Axes:
         )
     ax.set(xlabel="components", ylabel="mean squared residual", ylim=(0, None))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.legend(frameon=False)
+    ax.legend(frameon=True, framealpha=1, edgecolor="none")
     return ax

@@ -1,3 +1,4 @@
+import pickle
 import re
 
 import numpy as np
@@ -141,6 +142,11 @@ def test_defaults_are_the_papers(base):
     assert fit(base[0] + 1.7e9, base[1] + 1.7e9).estimate == pytest.approx(
         result.estimate, abs=1e-5
     )
+
+
+def test_a_fit_can_be_pickled(base):
+    result = fit(*base)
+    assert (pickle.loads(pickle.dumps(result)).ratio(base[0]) == result.ratio(base[0])).all()
 
 
 def test_total_variation_ratio_is_finite_on_y(base):

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from numbers import Real
+from typing import Any, SupportsIndex
 
 import numpy as np
 from scipy.special import xlogy
@@ -38,6 +39,12 @@ class Generator:
     ratio: Function = field(repr=False)
     slope_at_infinity: float = field(default=math.inf, repr=False)
     kinks: tuple[float, ...] = field(default=(), repr=False)
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> str | tuple[Any, ...]:
+        """Built-in generators pickle by name, so that fits can cross between processes."""
+        if GENERATORS.get(self.name) is self:
+            return as_generator, (self.name,)
+        return super().__reduce_ex__(protocol)
 
     @property
     def value_at_zero(self) -> float:

@@ -19,6 +19,8 @@ INTERACTING_CATEGORIES = 12
 
 def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dict[Term, Array]:
     """The terms in use, and new ones that correlate with the residuals. The first n rows are x."""
+    if not catalogue.main:
+        return {}
     catalogue.offered = {term: rows for term, rows in catalogue.offered.items() if term.variance}
     in_use = sorted(catalogue.offered, key=lambda term: -term.variance)
     numbers = {row: catalogue.z[row].astype(np.intp) + 1 for row in catalogue.coordinates.levels}

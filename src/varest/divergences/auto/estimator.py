@@ -14,7 +14,7 @@ from .coordinates import Coordinates
 from .copies import mean_copies
 from .interval import interval
 from .logistic import Design, fit_logistic
-from .model import select_terms
+from .model import select_terms, with_faint_terms
 
 SELECTION_ROWS = 8_000
 
@@ -53,13 +53,15 @@ def fit_auto(
     thinned = len(some_x) + len(some_y) < n + m
     coordinates = Coordinates(some_x, some_y, layout)
     copies = mean_copies(some_x, some_y)
-    selection = select_terms(coordinates, len(some_x), copies, rng, thinned, label)
+    selection = select_terms(coordinates, len(some_x), copies, rng, label)
     model, differ = selection.model, selection.chance_of_difference
     design, theta, covariance = selection.design, model.theta, selection.covariance
     if thinned:
-        z = _all_coordinates(coordinates, x, y, label)
-        design = Design(lambda rows: model.features(z[:, rows]), len(theta), n, m, copies, label)
-        theta, covariance = fit_logistic(design, theta)
+        model, z = with_faint_terms(selection), _all_coordinates(coordinates, x, y, label)
+        design = Design(
+            lambda rows: model.features(z[:, rows]), len(model.theta), n, m, copies, label
+        )
+        theta, covariance = fit_logistic(design, model.theta)
     bound = evaluate_bound(f, design, theta, covariance)
     if thinned and bound.fitted - bound.optimism > bound.variance**0.5:
         differ = 1.0  # all the rows show what the selection's rows could not

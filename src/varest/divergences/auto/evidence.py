@@ -106,7 +106,9 @@ class Evidence:
                 continue
             strength, term.chance, variance = weighed[term]
             term.established |= strength > OVERWHELMING
-            if abs(variance - term.variance) > 0.02 * term.variance:
+            # Changing a large term is costly, and its many features average out a rough variance.
+            tolerance = 0.02 if len(term.mean) <= MAX_ROTATED_FEATURES else 0.25
+            if abs(variance - term.variance) > tolerance * term.variance:
                 self._absorb(self.slices[term], np.full(len(term.mean), variance - term.variance))
                 term.variance, changes = variance, changes + 1
         return float(support)

@@ -50,6 +50,7 @@ class LogRatio:
 @dataclass(frozen=True)
 class Selection:
     model: LogRatio
+    unused: list[Term]
     design: Design
     covariance: Array  # of θ
     doubt: float  # the variance that doubt about the terms adds to the log likelihood
@@ -69,47 +70,31 @@ def _linearise(features: list[Array], weights: Array, response: Array) -> tuple[
     for part in map_threads(block, row_blocks(len(weights), 256, min(len(weights) // 4 + 1, 4096))):
         information, score = information + part[0], score + part[1]
     information.flat[:: len(score) + 1] *= 1 + 2e-6  # single-precision rounding
-    means = information[:-1, -1] / information[-1, -1]
-    return information[:-1, :-1] - np.outer(means, information[:-1, -1]), score[
-        :-1
-    ] - means * score[-1]
+    crossed = information[:-1, -1]
+    means = crossed / information[-1, -1]
+    return information[:-1, :-1] - np.outer(means, crossed), score[:-1] - means * score[-1]
 
 
 def select_terms(
-    coordinates: Coordinates,
-    n: int,
-    copies: float,
-    rng: np.random.Generator,
-    more_rows: bool,
-    label: str | None,
+    coordinates: Coordinates, n: int, copies: float, rng: np.random.Generator, label: str | None
 ) -> Selection:
-    """Fit the pooled rows of `coordinates`, of which the first n are x.
-
-    If there are `more_rows` to come, the cheap terms stay in, for effects too faint to show here.
-    """
-    m, support = coordinates.pooled.shape[1] - n, -np.inf
+    """Fit the pooled rows of `coordinates`, of which the first n are x."""
+    m = coordinates.pooled.shape[1] - n
     catalogue = Catalogue(coordinates, rng)
     from_x, log_ratio = np.arange(n + m) < n, np.zeros(n + m)
+    support, doubt = -np.inf, 0.0
     for stage in with_progress(range(ROUNDS), label, ROUNDS):
         residuals, weights = residuals_and_weights(log_ratio + np.log(n / m), from_x)
         residuals, weights = residuals / copies, weights / copies
         # Flexible terms wait a round, or they would take the credit for a strong linear effect.
-        proposed = (
-            propose(catalogue, Screen(residuals, weights), n, flexible=stage > 0)
-            if coordinates.main
-            else {}
-        )
-        terms, doubt = [], 0.0
-        if proposed:
-            response = weights * log_ratio + residuals
-            evidence = Evidence(
-                list(proposed), *_linearise(list(proposed.values()), weights, response)
+        if proposed := propose(catalogue, Screen(residuals, weights), n, flexible=stage > 0):
+            linearised = _linearise(
+                list(proposed.values()), weights, weights * log_ratio + residuals
             )
+            evidence = Evidence(list(proposed), *linearised)
             support = max(support, evidence.sweep(), evidence.sweep())
-            terms, doubt = (
-                [term for term in proposed if term.variance],
-                sum(evidence.doubt.values()),
-            )
+            doubt = sum(evidence.doubt.values())
+        terms = [term for term in proposed if term.variance]
         features = stack(terms, [proposed[term] for term in terms], n + m)
         # The posterior mean in the Gaussian approximation is a Newton step from the last fit.
         start = [evidence.score[evidence.slices[term]] * term.variance**0.5 for term in terms]
@@ -118,18 +103,19 @@ def select_terms(
         design = Design.of(features, n, copies)
         theta, covariance = fit_logistic(design, theta)
         previous, log_ratio = log_ratio, theta @ features
-        if (
-            stage and weights @ (log_ratio - previous) ** 2 < 3 + len(theta) / 20
-        ):  # in units of sampling noise
+        moved = weights @ (log_ratio - previous) ** 2  # in units of sampling noise
+        if stage and moved < 3 + len(theta) / 20:
             break
-    for term in proposed if more_rows else ():
-        if (
-            term.family in ALWAYS_KEPT
-            and not term.variance
-            and (term.rivals == 1 or len(coordinates.main) == 1)
-        ):
-            term.variance = 4 * len(term.mean) * (1 / n + 1 / m)
-            terms, theta = [*terms, term], np.append(theta, np.zeros(len(term.mean)))
-    return Selection(
-        LogRatio(coordinates, terms, theta), design, covariance, doubt, float(expit(support))
-    )
+    unused = [term for term in proposed if not term.variance]
+    model = LogRatio(coordinates, terms, theta)
+    return Selection(model, unused, design, covariance, doubt, float(expit(support)))
+
+
+def with_faint_terms(selection: Selection) -> LogRatio:
+    """Add back the cheap terms, for effects too faint to show until all rows are used."""
+    model, design = selection.model, selection.design
+    faint = [t for t in selection.unused if t.family in ALWAYS_KEPT and t.rivals == 1]
+    for term in faint:
+        term.variance = 4 * len(term.mean) * (1 / design.n + 1 / design.m)
+    zeros = np.zeros(sum(len(term.mean) for term in faint))
+    return LogRatio(model.coordinates, model.terms + faint, np.append(model.theta, zeros))
