@@ -106,7 +106,7 @@ def main() -> None:
         {name: _geometric_mean(part) for name, part in _groups(ratios).items()}
     ).T
     overall = summary.loc["all"]
-    tasks = mse.varest.unstack().pow(0.5).add_prefix("RMSE, rows: ")
+    tasks = mse.varest.unstack().pow(0.5).rename(columns="RMSE at {:,} rows".format)
     tasks.insert(0, "KL", scored.groupby(["suite", "task"]).truth.first())
 
     power = results("power")
