@@ -23,8 +23,8 @@
 04_table_1:
   results: [table1, table1_readings, table1_equal]
   figures:
-    table1_agreement: Our means minus the printed ones, in standard errors of the difference. The band is ±3; triangles are off the scale.
     table1_mse: Mean squared error of each estimator, with two standard errors.
+    table1_agreement: Our means minus the printed ones, in standard errors of the difference. The band is ±3; triangles are off the scale.
   tables:
     table1: Table 1 recomputed, with standard errors of the last digits in brackets. Bold marks the lowest MSE of the paper's five estimators, and italics the lower of Ours and NWJ.
     table1_comparison: The printed means, and in brackets how many standard errors of the difference ours lie above them.

@@ -10,6 +10,7 @@ Config = dict[str, Any]
 
 ROOT = Path(__file__).parent.parent
 CHAPTERS: Config = yaml.safe_load((ROOT / "experiments/chapters.yaml").read_text("utf-8"))
+CLAIMS: Config = yaml.safe_load((ROOT / "experiments/claims.yaml").read_text("utf-8"))
 FIGURE_FORMATS = ("svg", "pdf")
 LEDGERS = ("ledger", "errata")
 
@@ -62,10 +63,11 @@ def chapter_inputs(chapter: str, out: str) -> list[str]:
     code = _files(
         "src/varest/**/*.py",
         "experiments/*.py",
-        "experiments/chapters.yaml",
+        "experiments/c*s.yaml",
         "experiments/publishing/chapter.py",
         "experiments/publishing/execute.py",
         "experiments/publishing/style.py",
+        "experiments/publishing/table1.py",
     )
     return code + [f"{out}results/{name}.csv" for name in CHAPTERS[chapter].get("results", [])]
 

@@ -22,7 +22,7 @@ import numpy as np
 import pandas as pd
 
 import varest
-from experiments.publishing.chapter import Chapter, panels, say, show_source, within
+from experiments.publishing.chapter import Chapter, panels, show_source, within
 from varest.divergences.bounds import best_shift
 
 chapter = Chapter("01_dual_identities")
@@ -73,7 +73,6 @@ for f in generators:
         np.abs(brute_conjugate(f.conjugate(slopes), slopes, points) - f.value(points)).max()
     )
 chapter.record("bidual", *within(max(errors), 1e-5))
-say(f"For all {len(generators)} generators, conjugating twice returns $f$ to within $10^{{-5}}$.")
 
 # %% [markdown]
 # ## 1.3 The paper's two examples

@@ -272,7 +272,9 @@ for ax, columns, title in zip(
         title=title,
         ylim=(0, None),
     )
-axes[0].legend()
+    ax.set_xticks(sizes, map(str, sizes))
+    ax.minorticks_off()
+figure.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=4)
 chapter.figure("theorem2_schedules", figure)
 
 one_column = schedules[schedules["columns"] == 1]
@@ -325,7 +327,7 @@ assert abs(scaled[100].mean() / scaled[25].mean() - 1) < 0.1
 assert skewness > 0.4
 summary_text = f"its mean is {scaled[25].mean():.2f} at n = 25 and {scaled[100].mean():.2f} at n = 100, and its skewness {skewness:.1f}"
 chapter.record("misprint_mmd_limit", summary_text, skewness > 0.4)
-say(f"For √n·MMD, {summary_text}.")
+say(f"We find that {summary_text}.")
 
 # %% [markdown]
 # ## 3.6 The α-divergences
@@ -380,7 +382,7 @@ chapter.record(
 # $f^\ast$ at other points. For total variation, (3.7) is a set where $h + \nu = \pm\tfrac12$; `ratio` returns 1
 # there, and `dual` holds the optimal element.
 #
-# **Theorem 2.1 orders the objectives, not the estimates.** The simplex is a smaller set to minimise over, so
+# **The tighter bound orders the objectives, not the estimates.** The simplex is a smaller set to minimise over, so
 # the restricted objective is at least NWJ's. The first terms alone can fall either way.
 
 # %%

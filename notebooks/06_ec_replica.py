@@ -364,7 +364,7 @@ chapter.record("setting_poisson", f"the two errors are {apart:.1%} apart at N = 
 
 # %% [markdown]
 # Last, real data: 100 handwritten fives. The slides name neither the source nor the scale of their digits. We take MNIST, with
-# pixels in $[0, 1]$ and the mean image subtracted. There are more pixels than images, so most of the error lies in the null space.
+# pixels in $[0, 1]$ and the mean image subtracted. There are more pixels than images, so an error remains in the null space even at λ = 0.
 
 # %%
 name = "fives 100 × 784"

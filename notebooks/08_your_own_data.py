@@ -144,6 +144,7 @@ balance = pd.DataFrame(
 )
 effective = 1 / np.sum(fit.weights**2)
 
+# %%
 figure, (left, right) = panels(2)
 fit.plot("chronic disease score", ax=left)
 left.set_title("")
@@ -180,7 +181,9 @@ say(
 # %%
 cancer = datasets.standardised("breast_cancer")[:60]
 pca = varest.pca_error(cancer)
+print(pca.components_for(0.95), pca.n_signal)
 
+# %%
 figure, (left, right) = panels(2)
 pca.plot(ax=left)
 ranks = np.arange(1, len(pca.error))

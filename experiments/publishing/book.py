@@ -2,16 +2,30 @@
 
 import json
 import platform
+import re
 import shutil
 import sys
 from importlib.metadata import distributions
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import nbformat
 from sphinx.cmd.build import build_main
 
 from ..plan import ROOT
 from .style import OUTPUT, write_text
+
+
+def _fold_code(path: Path) -> None:
+    """Readers of the book see the mathematics and results first, and can open the code."""
+    notebook = nbformat.read(path, as_version=4)
+    for cell in notebook.cells:
+        teaches_the_library = "your_own_data" in path.name and re.search(
+            r"= varest\.\w+\(", cell.source
+        )
+        if cell.cell_type == "code" and not (teaches_the_library and "figure" not in cell.source):
+            cell.metadata["tags"] = ["hide-input"]
+    nbformat.write(notebook, path)
 
 
 def main(settings: str) -> None:
@@ -34,6 +48,8 @@ def main(settings: str) -> None:
                 dirs_exist_ok=True,
                 ignore=shutil.ignore_patterns("*.py", ".*", "book"),
             )
+        for notebook in source.glob("notebooks/*.ipynb"):
+            _fold_code(notebook)
         shutil.copy(OUTPUT / "results/provenance.json", source)
         if build_main(["-q", "-W", "-d", f"{scratch}/cache", str(source), str(built)]):
             raise SystemExit("the book has errors")

@@ -10,8 +10,10 @@ import pandas as pd
 from IPython.display import SVG, Markdown, display
 from matplotlib.figure import Figure
 
-from ..plan import CHAPTERS, FIGURE_FORMATS
+from ..plan import CHAPTERS, CLAIMS, FIGURE_FORMATS
 from .style import FULL_SIZE, OUTPUT, WIDTH, as_text, markdown_table, save_figure, write_text
+
+IDENTITY = "error below"
 
 
 def say(text: str) -> None:
@@ -33,7 +35,7 @@ def expect(condition: Any) -> None:
 def within(error: float, tolerance: float) -> tuple[str, bool]:
     """A measurement for an identity. Rounding noise varies by machine, so its bound is shown."""
     assert error < tolerance, error
-    return f"error below {tolerance:g}", True
+    return f"{IDENTITY} {tolerance:g}", True
 
 
 def panels(
@@ -85,4 +87,6 @@ class Chapter:
     def record(self, claim: str, measured: str, holds: Any) -> None:
         """Enter a measurement for a claim of `experiments/claims.yaml` in the ledger."""
         self.measurements[claim] = " ".join(measured.split()), bool(holds)
+        if measured.startswith(IDENTITY):  # other measurements are discussed in the text
+            say(f"✓ *Checked numerically, {measured}:* {CLAIMS[claim]['text']}")
         self._save_measurements()

@@ -4,9 +4,8 @@ import json
 from typing import Any
 
 import pandas as pd
-import yaml
 
-from ..plan import CHAPTERS, ROOT, published_files, rule_of
+from ..plan import CHAPTERS, CLAIMS, published_files, rule_of
 from .style import FULL_SIZE, OUTPUT, markdown_table, write_text
 
 PAGES = {
@@ -76,7 +75,6 @@ def _index() -> str:
 
 
 def main() -> None:
-    claims = yaml.safe_load((ROOT / "experiments/claims.yaml").read_text("utf-8"))
     measurements = {
         name: (chapter, *entry)
         for chapter in CHAPTERS
@@ -84,7 +82,7 @@ def main() -> None:
             (OUTPUT / f"results/claims/{chapter}.json").read_text()
         ).items()
     }
-    rows = judge(claims, measurements, enforce=FULL_SIZE)
+    rows = judge(CLAIMS, measurements, enforce=FULL_SIZE)
     for name, (title, introduction) in PAGES.items():
         table = rows[rows.table == name]
         write_text(

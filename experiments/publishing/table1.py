@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..plan import CHAPTERS
 from ..table1 import METHODS
 from .style import markdown_table, write_text
 
@@ -31,7 +32,8 @@ def typeset(table: pd.DataFrame) -> str:
         markdown_table(_cells(table, statistic, "**%s**", "*%s*").rename_axis(title))
         for statistic, title in (("mean", "Mean estimate"), ("mse", "Mean squared error"))
     )
-    write_text("tables/table1.md", f"# Table 1, recomputed\n\n{markdown}\n")
+    caption = CHAPTERS["04_table_1"]["tables"]["table1"]
+    write_text("tables/table1.md", f"# Table 1, recomputed\n\n{caption}\n\n{markdown}\n")
 
     means, errors = (
         _cells(table, name, r"\textbf{%s}", r"\textit{%s}") for name in ("mean", "mse")
