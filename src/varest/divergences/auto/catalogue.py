@@ -124,7 +124,7 @@ class Catalogue:
         Equal rows can differ by rounding, which follows their position and so their label. A step
         must never part them.
         """
-        ordered = np.sort(values)
+        ordered = np.sort(values).astype(float)
         gaps = np.append(np.flatnonzero(np.diff(ordered) > 1e-4), len(ordered) - 1)
         places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
         chosen = np.unique(gaps[np.searchsorted(gaps, places)])
