@@ -47,8 +47,10 @@ def main() -> None:
     joining.add_argument("shards", type=Path, nargs="+")
     joining.set_defaults(command=join)
     arguments = vars(parser.parse_args())
-    with atomic(arguments.pop("output")) as path:
-        arguments.pop("command")(**arguments).to_csv(path, index=False, float_format="%.10g")
+    output, command = arguments.pop("output"), arguments.pop("command")
+    records = command(**arguments)
+    with atomic(output) as path:
+        records.to_csv(path, index=False, float_format="%.10g")
 
 
 if __name__ == "__main__":

@@ -11,7 +11,16 @@ from IPython.display import SVG, Markdown, display
 from matplotlib.figure import Figure
 
 from ..plan import CHAPTERS, CLAIMS, FIGURE_FORMATS
-from .style import FULL_SIZE, OUTPUT, WIDTH, as_text, markdown_table, save_figure, write_text
+from .style import (
+    FULL_SIZE,
+    IN_WORKFLOW,
+    OUTPUT,
+    WIDTH,
+    as_text,
+    markdown_table,
+    save_figure,
+    write_text,
+)
 
 IDENTITY = "error below"
 
@@ -55,7 +64,8 @@ class Chapter:
         self._save_measurements()
 
     def _save_measurements(self) -> None:
-        write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))
+        if IN_WORKFLOW:  # a notebook run halfway by hand must not leave half a record
+            write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))
 
     def _caption(self, kind: str, name: str) -> str:
         captions = self.entry[f"{kind.lower()}s"]

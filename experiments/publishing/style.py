@@ -15,6 +15,7 @@ from ..files import atomic
 from ..plan import ROOT
 
 PREFIX = os.environ.get("VAREST_OUTPUT", "")
+IN_WORKFLOW = "VAREST_OUTPUT" in os.environ
 OUTPUT = ROOT / PREFIX
 FULL_SIZE = not PREFIX
 WIDTH = 6.9  # inches: two columns of a journal page
