@@ -11,11 +11,14 @@ configfile: "experiments/benchmarks/config.yaml"
 OUT = config.get("output", "")  # the quick configuration writes elsewhere
 PYTHON = f"{sys.executable!r} -m experiments"
 
+# A fresh clone holds the committed outputs; asking for the ignored results recomputes them all.
 rule all:
-    input: f"{OUT}book/index.html"
+    input: f"{OUT}book/index.html", plan.all_results(OUT)
 
 rule benchmarks:
-    input: f"{OUT}docs/accuracy.md", f"{OUT}docs/speed.md"
+    input:
+        f"{OUT}docs/accuracy.md", f"{OUT}docs/speed.md",
+        [f"{OUT}results/{name}.csv" for names in config["pages"].values() for name in names]
 
 rule shard:
     input: lambda w: plan.code_of(config, w.experiment)

@@ -76,6 +76,14 @@ def test_editing_a_plot_reruns_no_simulation(clone):
     assert "rule shard" not in planned
 
 
+def test_missing_results_are_recomputed_although_the_outputs_exist(clone, tmp_path):
+    copy = shutil.copytree(clone, tmp_path / "copy", ignore=shutil.ignore_patterns(".snakemake"))
+    shutil.rmtree(copy / "results/quick/results")
+    planned = snakemake(copy, "--dry-run")
+    assert all(f"rule {plan.rule_of(chapter)}:" in planned for chapter in plan.CHAPTERS)
+    assert "results/shards/table1/" in planned
+
+
 PROBLEMS = r"""() => {
     const body = document.querySelector("article").cloneNode(true);
     body.querySelectorAll("pre, code, .katex").forEach(node => node.remove());
