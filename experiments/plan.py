@@ -88,19 +88,23 @@ def published_files(chapter: str) -> dict[str, str]:
     return figures | tables
 
 
+def claims_of(chapter: str) -> str:
+    return f"results/claims/{chapter}.json"
+
+
 def chapter_outputs(chapter: str, out: str) -> list[str]:
-    return [out + path for path in (*published_files(chapter), f"results/claims/{chapter}.json")]
+    return [out + path for path in (*published_files(chapter), claims_of(chapter))]
 
 
 def all_results(out: str) -> list[str]:
     names = {name for entry in CHAPTERS.values() for name in entry.get("results", [])}
-    claims = [f"{out}results/claims/{chapter}.json" for chapter in CHAPTERS]
+    claims = [out + claims_of(chapter) for chapter in CHAPTERS]
     return [f"{out}results/{name}.csv" for name in sorted(names)] + claims
 
 
 def ledger_inputs(out: str) -> list[str]:
     code = _files("experiments/c*s.yaml", "experiments/publishing/ledger.py")
-    return code + [f"{out}results/claims/{chapter}.json" for chapter in CHAPTERS]
+    return code + [out + claims_of(chapter) for chapter in CHAPTERS]
 
 
 def ledger_outputs(out: str) -> list[str]:

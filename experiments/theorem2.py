@@ -17,13 +17,7 @@ def schedules(run: Run, sizes: list[int]) -> Records:
                 fit = varest.divergence(
                     x[:, :columns], y[:, :columns], method="restricted", regularization=n**power
                 )
-                yield {
-                    "n": n,
-                    "columns": columns,
-                    "schedule": name,
-                    "estimate": fit.estimate,
-                    "objective": fit.objective,
-                }
+                yield {"n": n, "columns": columns, "schedule": name, "estimate": fit.estimate}
 
 
 def alphas(run: Run, sizes: list[int], orders: list[float]) -> Records:

@@ -10,7 +10,7 @@ import pandas as pd
 from IPython.display import SVG, Markdown, display
 from matplotlib.figure import Figure
 
-from ..plan import CHAPTERS, CLAIMS, FIGURE_FORMATS
+from ..plan import CHAPTERS, CLAIMS, FIGURE_FORMATS, claims_of
 from .style import (
     FULL_SIZE,
     IN_WORKFLOW,
@@ -65,7 +65,7 @@ class Chapter:
 
     def _save_measurements(self) -> None:
         if IN_WORKFLOW:  # a notebook run halfway by hand must not leave half a record
-            write_text(f"results/claims/{self.name}.json", json.dumps(self.measurements, indent=1))
+            write_text(claims_of(self.name), json.dumps(self.measurements, indent=1))
 
     def _caption(self, kind: str, name: str) -> str:
         captions = self.entry[f"{kind.lower()}s"]

@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ..plan import CHAPTERS, CLAIMS, published_files, rule_of
+from ..plan import CHAPTERS, CLAIMS, claims_of, published_files, rule_of
 from .style import FULL_SIZE, OUTPUT, markdown_table, write_text
 
 PAGES = {
@@ -78,9 +78,7 @@ def main() -> None:
     measurements = {
         name: (chapter, *entry)
         for chapter in CHAPTERS
-        for name, entry in json.loads(
-            (OUTPUT / f"results/claims/{chapter}.json").read_text()
-        ).items()
+        for name, entry in json.loads((OUTPUT / claims_of(chapter)).read_text()).items()
     }
     rows = judge(CLAIMS, measurements, enforce=FULL_SIZE)
     for name, (title, introduction) in PAGES.items():

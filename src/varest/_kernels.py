@@ -1,10 +1,12 @@
 """The Gaussian kernel, k(a, b) = exp(−‖a − b‖² / (2·bandwidth²))."""
 
+import math
+
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from ._compute import map_threads, row_blocks
-from ._options import Array
+from ._options import Array, check_positive
 
 
 def squared_distances(a: Array, b: Array) -> Array:
@@ -62,6 +64,8 @@ def squared_kernel_norm(
     return sum(map_threads(tile_row, range(len(tiles)), label))
 
 
-def pooled_variance(*samples: Array) -> float:
-    """The pooled sample's variance, summed over columns."""
-    return float(np.concatenate(samples).var(axis=0, ddof=1).sum())
+def resolve_bandwidth(bandwidth: float | None, *samples: Array) -> float:
+    """The user's value, or the paper's: 2·bandwidth² is the pooled variance, summed by column."""
+    if bandwidth is not None:
+        return check_positive("bandwidth", bandwidth)
+    return math.sqrt(np.concatenate(samples).var(axis=0, ddof=1).sum() / 2) or 1.0

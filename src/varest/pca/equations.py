@@ -56,6 +56,8 @@ class Equations:
         self.omega, self.rows, self.rate, self.centred = eigenvalues, rows, rate, centred
         self.spare = rows - len(eigenvalues) - centred  # the zero eigenvalues of K
         self.v, self.probability = poisson_weights(rate)
+        # A product with this takes E[·] and E[v ·] at once.
+        self.means = np.stack([self.probability, self.probability * self.v], axis=1)
 
     def leverage(self, zeta: Array) -> tuple[Array, Array, Array]:
         """φ, 1 − φ and −dφ/d ln ζ, each summed without cancellation."""
@@ -72,8 +74,7 @@ class Equations:
         phi, rest, bend = self.leverage(gamma / a)
         b = a * rest / phi
         inverse = 1 / (self.v + b[:, None])
-        weights = np.stack([self.probability, self.probability * self.v], axis=1)
-        (first, first_v), (second, second_v) = (inverse @ weights).T, (inverse**2 @ weights).T
+        (first, first_v), (second, second_v) = (inverse @ self.means).T, (inverse**2 @ self.means).T
         sensitivity = b * (second / first - second_v / first_v)
         return np.log(first_v / first), sensitivity * (1 - bend / (phi * rest)), sensitivity, b
 

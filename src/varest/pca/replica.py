@@ -35,6 +35,8 @@ class Replica(Route):
         self.outside[self.outside < 1e-20] = 0
         # No resample has an eigenvalue above the ceiling, and few have one below the floor.
         self.floor, self.ceiling = 1e-9 * self.omega[-1], 2 * self.omega[0] * self.equations.v[-1]
+        # From this many components on, only the null-space error is left.
+        self.falling_ranks = math.ceil(self.equations.mean_rank - 2 * OVERSHOOT)
         self.curve, self.one_lambda_curve = self._curves()
 
     def _over_rows(self, zeta: Array, reduce: Callable[[Array], Array]) -> list[Array]:
@@ -109,28 +111,28 @@ class Replica(Route):
             np.concatenate([np.arange(9), *spreads, np.argsort(gaps)[-8:] + 1]).astype(int)
         )
 
-    def _curves(self) -> list[Array]:
+    def _curves(self) -> tuple[Array, Array]:
         """This route's error at every q, and the one-Λ error, which costs nothing more.
 
         Between the solved q, the error is interpolated as a function of the training error.
         """
-        count = math.ceil(self.equations.mean_rank - 2 * OVERSHOOT)
+        count, last = self.falling_ranks, self.null_space_error
         ranks = self._ranks_to_solve(count)
         zeta, weights = self._contour(self._thresholds_keeping(ranks), spacing=0.7, end=12)
-        train, last, curves = self.train_error[np.append(ranks, count)], self.null_space_error, []
-        for odds in (self._odds, self._mean_odds):
-            errors = np.append(weights @ (zeta * odds(zeta)).real, last)
+        train = self.train_error[np.append(ranks, count)]
+
+        def interpolate(odds: Array) -> Array:
+            errors = np.append(weights @ (zeta * odds).real, last)
             curve = np.full(len(self.omega) + 1, last)
             curve[:count] = PchipInterpolator(train[::-1], errors[::-1])(self.train_error[:count])
-            curves.append(
-                np.minimum.accumulate(np.maximum(curve, last) if odds == self._odds else curve)
-            )
-        return curves
+            return np.minimum.accumulate(curve)
+
+        return np.maximum(interpolate(self._odds(zeta)), last), interpolate(self._mean_odds(zeta))
 
     def row_error(self, q: int) -> Array:
         if not self.per_row or not self.curve[q]:
             return np.full(self.rows, self.curve[q])
-        beyond = q >= self.equations.mean_rank - 2 * OVERSHOOT
+        beyond = q >= self.falling_ranks
         thresholds = np.zeros(1) if beyond else self._thresholds_keeping(np.array([q]))
         zeta, weights = self._contour(thresholds, 0.5, 14)
         parts = self._over_rows(zeta, lambda rest: ((1 / rest - 1) * zeta.T).real @ weights)

@@ -9,8 +9,8 @@ import numpy as np
 
 from .._compute import blas_threads_for, row_blocks
 from .._inputs import read_numbers
-from .._kernels import gaussian_kernel, pooled_variance
-from .._options import Array, check_choice, check_positive
+from .._kernels import gaussian_kernel, resolve_bandwidth
+from .._options import Array, check_choice
 
 MAX_ORDER = 10_000
 EPSILON = np.finfo(float).eps
@@ -127,9 +127,7 @@ def kernel_spectrum(
             "Pass a subset of the rows, or kernel=None, which scales to millions"
         )
     if kernel == "rbf":
-        default = math.sqrt(pooled_variance(data) / 2) or 1.0
-        width = default if bandwidth is None else check_positive("bandwidth", bandwidth)
-        matrix = gaussian_kernel(data, data, width)
+        matrix = gaussian_kernel(data, data, resolve_bandwidth(bandwidth, data))
     elif callable(kernel):
         given = read_numbers(kernel(data.copy(), data.copy()), "kernel(data, data)", "raise", 1)
         matrix = _checked_kernel(given, rows, "kernel(data, data)")

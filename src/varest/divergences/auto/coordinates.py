@@ -130,11 +130,9 @@ class Coordinates:
             lambda part: part @ part.T, np.array_split(main, 1 + 3 * (len(main) > 100), axis=1)
         )
         variances, vectors = np.linalg.eigh(sum(parts, np.zeros(())) / main.shape[1])
-        self.rotation, self.variances = (
-            vectors.T[variances > 1e-4].astype(np.float32),
-            variances[variances > 1e-4],
-        )
-        order = np.flatnonzero(variances > 1e-4)[::-1]
+        varying = np.flatnonzero(variances > 1e-4)
+        self.rotation, self.variances = vectors.T[varying].astype(np.float32), variances[varying]
+        order = varying[::-1]
         if len(order) > MAX_AXES:
             order = np.concatenate([order[: MAX_AXES * 2 // 3], order[-MAX_AXES // 3 :]])
         whitening = (vectors[:, order] / np.sqrt(variances[order])).T

@@ -1,13 +1,12 @@
 """From two samples to a fit of Theorem 2."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..._columns import Layout
 from ..._inputs import with_indicators
-from ..._kernels import pooled_variance, squared_kernel_norm
+from ..._kernels import resolve_bandwidth, squared_kernel_norm
 from ..._options import Array, check_choice, check_positive
 from ..generators import Generator
 from ..results import KernelFit, RatioModel
@@ -35,11 +34,6 @@ class KernelRatio:
             return self.f.ratio(scores * (1 - 1e-6) if self.f.kinks else scores)
 
 
-def paper_bandwidth(x: Array, y: Array) -> float:
-    """The paper's choice: 2·bandwidth² is the pooled variance, summed over the columns."""
-    return math.sqrt(pooled_variance(x, y) / 2) or 1.0
-
-
 def fit_kernel(
     samples: tuple[Array, Array, Layout],
     f: Generator,
@@ -60,9 +54,7 @@ def fit_kernel(
         )
     layout = samples[2]
     x, y = (with_indicators(sample, layout) for sample in samples[:2])
-    bandwidth = (
-        paper_bandwidth(x, y) if bandwidth is None else check_positive("bandwidth", bandwidth)
-    )
+    bandwidth = resolve_bandwidth(bandwidth, x, y)
     weight = (
         1 / len(x) if regularization is None else check_positive("regularization", regularization)
     )
