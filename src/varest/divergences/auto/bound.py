@@ -6,6 +6,7 @@ import numpy as np
 
 from ..._options import Array
 from ..generators import Generator
+from .bend import Curve
 from .logistic import Design, residuals_and_weights
 
 MAX_LOG_RATIO = 30.0
@@ -23,7 +24,7 @@ def contributions(f: Generator, log_ratio: Array, from_x: Array, n: int, m: int)
     r = np.exp(np.clip(log_ratio, -MAX_LOG_RATIO, MAX_LOG_RATIO))
     h = f.slope(r)
     conjugate = r * h - f.value(r)
-    cap = max(1.5, 0.1 * min(n, m) ** 0.5) / min(n, m)
+    cap = max(1.5, 0.05 * min(n, m) ** 0.5) / min(n, m)
     y_sees, x_sees = np.minimum(cap * m / r, 1), np.minimum(cap * n * r, 1)
     on_x = x_sees * h - (1 - y_sees) * conjugate / r
     on_y = (1 - x_sees) * r * h - y_sees * conjugate
@@ -44,11 +45,13 @@ class Evaluation:
         order, if the terms can fit the true ratio. They never quite can, so lean a little higher,
         within a fraction of the noise. The result is averaged with 0, the value if P = Q.
         """
-        lean = min(0.15 * self.optimism, 0.3 * self.variance**0.5)
+        lean = min(0.3 * self.optimism, 0.5 * self.variance**0.5)
         return chance_of_difference * (self.fitted - self.optimism / 2 + lean)
 
 
-def evaluate_bound(f: Generator, design: Design, theta: Array, covariance: Array) -> Evaluation:
+def evaluate_bound(
+    f: Generator, design: Design, theta: Array, covariance: Array, bend: Curve = np.asarray
+) -> Evaluation:
     """The bound on the fitted rows, and with each row held out by one Newton step.
 
     The variance is the delta method's, through θ as well.
@@ -67,7 +70,7 @@ def evaluate_bound(f: Generator, design: Design, theta: Array, covariance: Array
         spread = np.maximum(np.einsum("ij,ij->j", single @ features, features) - intercept, 0)
         held_out[rows] = fitted - spread * residuals / np.maximum(1 - weights * spread, 0.05)
         trials = np.stack([fitted, held_out[rows], fitted + NUDGE, fitted - NUDGE])
-        inside, outside, raised, lowered = contributions(f, trials, from_x, n, m)
+        inside, outside, raised, lowered = contributions(f, bend(trials), from_x, n, m)
         shares[rows] = (inside + outside) / 2
         sums = [
             (raised - lowered) / (2 * NUDGE),

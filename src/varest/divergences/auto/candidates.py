@@ -1,20 +1,20 @@
 """Propose the terms worth weighing, given what the current fit leaves unexplained."""
 
-import math
 from functools import partial
 
 import numpy as np
 
 from ..._options import Array
+from . import interactions
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
-from .coordinates import INDICATED_LEVELS
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import Screen, best_pairs, best_rows, strongest
-from .terms import Levels, Linear, Mixed, Products, Slopes, Term
+from .shapes import lower_tail, upper_tail
+from .terms import Linear, Mixed, Products, Shaped, Steps, Term
 
 # How many terms of each kind survive screening.
-SINGLES, PRODUCTS, SMOOTH_CURVES, ROUGH_CURVES, SURFACES, LEVEL_INTERACTIONS = 24, 60, 12, 2, 2, 3
-INTERACTING_CATEGORIES = 12
+SINGLES, PRODUCTS, TAILS, SMOOTH_CURVES, ROUGH_CURVES, JUMPS = 24, 60, 4, 12, 2, 4
+JUMP_PLACES = 20  # about as many as the data can tell apart in one column
 
 
 def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dict[Term, Array]:
@@ -35,12 +35,18 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
     for pair in best_pairs(shortlist, screen.products(z, z), PRODUCTS, 1):
         catalogue.product(pair)
     if flexible:
+        catalogue.subtle()
+        _tails(catalogue, screen, shortlist)
+        interactions.relations(catalogue, screen, shortlist)
         _curves(catalogue, screen)
-        _surfaces(catalogue, screen, shortlist)
         catalogue.whole_kernels()
-        _joint_kernels(catalogue, in_use)
-        _bands(catalogue, shortlist[:FEW_COLUMNS], n)
-        _level_interactions(catalogue, screen, shortlist, {row: numbers[row] for row in categories})
+        interactions.surfaces(catalogue, screen, shortlist)
+        interactions.triples(catalogue, screen, shortlist[:FEW_COLUMNS])
+        interactions.clusters(catalogue, screen)
+        interactions.joint_kernels(catalogue, in_use)
+        interactions.bands(catalogue, shortlist[:FEW_COLUMNS], n)
+        ranked = {row: numbers[row] for row in categories}
+        interactions.level_interactions(catalogue, screen, shortlist, ranked)
     return catalogue.offered
 
 
@@ -60,11 +66,14 @@ def _wide_shift(catalogue: Catalogue, screen: Screen) -> None:
 
 
 def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
-    """Lines and parabolas in one column or axis. Returns each coordinate's better score."""
+    """Lines and parabolas in one coordinate. Returns each coordinate's better score."""
     main, derived = catalogue.main, catalogue.coordinates.derived
     own = sorted(set(catalogue.coordinates.raw) - set(main))
     interest = np.zeros(len(catalogue.z))
-    for suffix, rows in (("", main), (", own scale", own), (" along an axis", derived)):
+    residuals = catalogue.coordinates.residuals
+    axes = [row for row in derived if row not in residuals]
+    kinds = {"": main, ", own scale": own, " along an axis": axes, " residual": residuals}
+    for suffix, rows in kinds.items():
         z, rivals = catalogue.z[rows], len(rows) * (3 if suffix else 1)
         linear, square = screen.singles(z), screen.singles(z * z)
         interest[rows] = np.maximum(linear, square)
@@ -78,6 +87,13 @@ def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
     return interest
 
 
+def _tails(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
+    """One tail of one column that is heavier in one sample."""
+    for family, shape in (("upper tail", upper_tail), ("lower tail", lower_tail)):
+        for row in best_rows(rows, screen.singles(shape(catalogue.z[rows])), TAILS):
+            catalogue.offer(family, 2 * len(catalogue.main), [row], partial(Shaped, [row], shape))
+
+
 def _curves(catalogue: Catalogue, screen: Screen) -> None:
     """Any function of one column or axis: smooth, wavy, or with jumps."""
     rows = catalogue.main + catalogue.coordinates.derived
@@ -86,63 +102,16 @@ def _curves(catalogue: Catalogue, screen: Screen) -> None:
         catalogue.smooth(row)
     for row in best_rows(rows, fine, ROUGH_CURVES):
         catalogue.rough(row)
+    for row in best_rows(rows, fine, JUMPS):
+        _jump(catalogue, screen, row, JUMP_PLACES * len(rows))
 
 
-def _surfaces(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
-    """Any smooth function of two columns, screened by products with a bell curve of each."""
-    if len(rows) < 3:
-        return
-    z = catalogue.z[rows]
-    bent = np.exp(-z * z / 2)
-    bent -= bent.mean(axis=1, keepdims=True)
-    mixed = screen.products(z, bent)
-    for pair in best_pairs(rows, mixed + mixed.T + screen.products(bent, bent), SURFACES, 10):
-        catalogue.kernels("surface", math.comb(len(catalogue.main), 2), pair, (1.2, 0.6))
-
-
-def _joint_kernels(catalogue: Catalogue, in_use: list[Term]) -> None:
-    """Any smooth function of the few coordinates that have proved to matter."""
-    proved = (term.rows for term in in_use if term.chance > 0.5 and len(term.rows) < 3)
-    found = dict.fromkeys(row for rows in proved for row in rows)
-    rows = [row for row in found if row not in catalogue.coordinates.levels][:5]
-    if len(rows) > 1 and set(rows) != set(catalogue.main):
-        catalogue.kernels("joint", 2, sorted(rows), (1.2, 0.6))
-
-
-def _bands(catalogue: Catalogue, columns: list[int], n: int) -> None:
-    """Any function of b − βa, for the two columns whose covariance differs most.
-
-    If b is βa plus noise in x, the edges of that noise are straight lines in these columns.
-    """
-    own = dict(zip(catalogue.main, catalogue.coordinates.raw, strict=True))
-    z, rows = catalogue.z, [own[row] for row in columns]
-    change = np.abs(np.atleast_2d(np.cov(z[rows, :n]) - np.cov(z[rows, n:])))
-    for pair in best_pairs(rows, change, 1, 0.3):
-        for ordered in (pair, pair[::-1]):
-            moments = np.cov(z[ordered, :n])
-            mixing = np.array([[-moments[0, 1] / (moments[0, 0] + 1e-6), 1]])
-            steps = catalogue.steps(0, (mixing @ z[ordered])[0])
-            catalogue.offer("band", 2 * len(rows), ordered, partial(Mixed, ordered, mixing, steps))
-
-
-def _level_interactions(
-    catalogue: Catalogue, screen: Screen, columns: list[int], numbers: dict[int, Array]
-) -> None:
-    """Interactions of categories that have too many levels for an indicator each."""
-    counts = catalogue.coordinates.levels
-    many = [row for row in numbers if counts[row] > INDICATED_LEVELS][:INTERACTING_CATEGORIES]
-    found: list[tuple[float, str, list[int], partial]] = []
-    for row in many:
-        for other in columns[:FEW_COLUMNS]:
-            score = screen.groups(numbers[row], catalogue.z[other])
-            found.append(
-                (score, "slopes", [row, other], partial(Slopes, Levels(row, counts[row]), other))
-            )
-        for other in numbers:
-            if other > row or other not in many:
-                score = screen.groups(numbers[row] * (counts[other] + 1) + numbers[other])
-                found.append((score, "cells", [row, other], partial(catalogue.cells, [row, other])))
-    rivals = len(many) * (len(columns) + len(counts))
-    for position in strongest(np.array([entry[0] for entry in found]), LEVEL_INTERACTIONS, 3):
-        _, family, pair, make = found[position]
-        catalogue.offer(family, rivals, pair, make)
+def _jump(catalogue: Catalogue, screen: Screen, row: int, rivals: int) -> None:
+    """One step at the best place, as where a rule or the edge of a support cuts a column."""
+    values = catalogue.z[row]
+    edges = catalogue.steps(row, values, fineness=4).edges
+    for k in strongest(screen.jumps(np.searchsorted(edges, values), len(edges)), 1, 8):
+        name = (
+            f"{catalogue.coordinates.names[row]} at its {np.mean(values < edges[k]):.1%} quantile"
+        )
+        catalogue.offer("jump", rivals, [row], partial(Steps, row, edges[[k]]), name)

@@ -12,7 +12,22 @@ from ..._options import Array
 from .coordinates import MAX_LEVELS, Coordinates
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import strongest
-from .terms import Basis, Cells, Gaussians, Levels, Linear, Mixed, Products, Steps, Term
+from .shapes import bell, common_curve, kurtosis, skew
+from .structure.links import find_links
+from .terms import (
+    Basis,
+    Cells,
+    Common,
+    Gaussians,
+    Levels,
+    Linear,
+    Mixed,
+    Products,
+    Shaped,
+    Steps,
+    Term,
+    Times,
+)
 
 FEW_COLUMNS = 20  # all their pairs can be afforded
 MANY_COLUMNS = 100
@@ -27,13 +42,13 @@ class Catalogue:
         self.coordinates, self.z, self.main = coordinates, coordinates.pooled, coordinates.main
         self.size = int(np.clip(1.3 * math.sqrt(self.z.shape[1]), 24, 160))  # of a flexible term
         self.centres = self.z[:, rng.permutation(self.z.shape[1])[: 2 * self.size]].T
-        self.made: dict[tuple[str, tuple[int, ...]], tuple[Term, Array] | None] = {}
+        self.made: dict[tuple[str, tuple[int, ...], str], tuple[Term, Array] | None] = {}
         self.offered: dict[Term, Array] = {}
 
     def offer(
         self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = ""
     ) -> None:
-        key = family, tuple(rows)
+        key = family, tuple(rows), name
         if key not in self.made:
             basis = make()
             features = basis(self.z)
@@ -77,6 +92,30 @@ class Catalogue:
             if wanted:
                 self.offer(family, 1, rows, make, EVERYTHING)
 
+    def subtle(self) -> None:
+        """Thinly spread differences in the residuals, the columns' shapes, and linked pairs."""
+        main, residuals = self.main, self.coordinates.residuals
+        if len(residuals) > 1:
+            self._everywhere("shift of residuals", 2, residuals, Linear(residuals))
+            self._everywhere("spread of residuals", 2, residuals, Products(residuals, residuals))
+        if not 2 < len(main) <= MANY_COLUMNS:
+            return
+        self._everywhere("common curve", 1, main, Shaped(main, common_curve))
+        for family, shape in (("skew", skew), ("kurtosis", kurtosis)):
+            self._each_or_common(family, 2, Shaped(main, shape), np.ones(len(main)))
+        for family, rivals, link in (("dependence", 1, np.asarray), ("joint spread", 2, bell)):
+            first, second, strengths = find_links(link(self.z[main]))
+            if len(strengths) > 2:
+                sides = (Shaped(np.take(main, side).tolist(), link) for side in (first, second))
+                self._each_or_common(family, rivals, Times(*sides), strengths)
+
+    def _everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
+        self.offer(family, rivals, rows, lambda: basis, EVERYTHING)
+
+    def _each_or_common(self, family: str, rivals: float, basis: Basis, weights: Array) -> None:
+        self._everywhere(family, rivals, self.main, basis)
+        self._everywhere(f"common {family}", rivals, self.main, Common(basis, weights))
+
     def levels(self, rows: list[int]) -> None:
         """A value for each level, for as many of these categories as can be afforded."""
         counts = [self.coordinates.levels[row] for row in rows]
@@ -118,7 +157,7 @@ class Catalogue:
                 "kernel", 1, self.main if count <= len(axes) + 8 else axes, widths, EVERYTHING
             )
 
-    def steps(self, row: int, values: Array) -> Steps:
+    def steps(self, row: int, values: Array, fineness: int = 1) -> Steps:
         """Steps in gaps between values, closer in rank towards the tails.
 
         Equal rows can differ by rounding, which follows their position and so their label. A step
@@ -126,7 +165,8 @@ class Catalogue:
         """
         ordered = np.sort(values).astype(float)
         gaps = np.append(np.flatnonzero(np.diff(ordered) > 1e-4), len(ordered) - 1)
-        places = (ndtr(np.linspace(-2.3, 2.3, self.size)) * (len(ordered) - 1)).astype(int)
+        ranks = ndtr(np.linspace(-2.3, 2.3, fineness * self.size))
+        places = (ranks * (len(ordered) - 1)).astype(int)
         chosen = np.unique(gaps[np.searchsorted(gaps, places)])
         return Steps(row, (ordered[chosen] + np.append(ordered, np.inf)[chosen + 1]) / 2)
 
@@ -139,6 +179,7 @@ class Catalogue:
         main = self.main
         self.levels(list(self.coordinates.levels))
         self.dense()
+        self.subtle()
         self.whole_kernels()
         self.offer("shift", 1, main, partial(Linear, main), EVERYTHING)
         for row in main + self.coordinates.derived:

@@ -9,6 +9,7 @@ from ..._compute import map_threads, row_blocks
 from ..._options import Array
 from ..generators import Generator
 from ..results import AutoFit, RatioModel
+from .bend import find_bend
 from .bound import evaluate_bound
 from .coordinates import Coordinates
 from .copies import mean_copies
@@ -63,6 +64,8 @@ def fit_auto(
         )
         theta, covariance = fit_logistic(design, model.theta)
     bound = evaluate_bound(f, design, theta, covariance)
+    if bend := find_bend(bound.held_out, n, copies):
+        model, bound = replace(model, bend=bend), evaluate_bound(f, design, theta, covariance, bend)
     if thinned and bound.fitted - bound.optimism > bound.variance**0.5:
         differ = 1.0  # all the rows show what the selection's rows could not
     estimate = min(max(bound.estimate(differ), 0.0), f.maximum)

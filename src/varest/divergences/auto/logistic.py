@@ -54,6 +54,10 @@ def residuals_and_weights(log_odds: Array, from_x: Array) -> tuple[Array, Array]
     return from_x - probability, probability * (1 - probability)
 
 
+def log_loss(log_odds: Array, from_x: Array) -> float:
+    return float(np.logaddexp(0, np.where(from_x, -log_odds, log_odds)).sum())
+
+
 def fit_logistic(design: Design, start: Array) -> tuple[Array, Array]:
     """Maximise the likelihood minus ½‖θ‖², the intercept free. Returns θ and its covariance."""
     ridge = np.append(1e-6, np.ones(design.size - 1))
@@ -62,9 +66,8 @@ def fit_logistic(design: Design, start: Array) -> tuple[Array, Array]:
         def block(features: Array, from_x: Array, _: slice) -> tuple[float, Array, Array]:
             log_odds = (theta.astype(np.float32) @ features).astype(float) + design.offset
             residuals, weights = residuals_and_weights(log_odds, from_x)
-            loss = np.logaddexp(0, np.where(from_x, -log_odds, log_odds)).sum()
             return (
-                loss,
+                log_loss(log_odds, from_x),
                 (features @ residuals.astype(np.float32)).astype(float),
                 gram(features, weights),
             )

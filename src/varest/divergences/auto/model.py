@@ -7,6 +7,7 @@ from scipy.special import expit
 
 from ..._compute import map_threads, row_blocks, with_progress
 from ..._options import Array
+from .bend import Curve
 from .candidates import propose
 from .catalogue import Catalogue
 from .coordinates import Coordinates
@@ -29,11 +30,12 @@ def stack(terms: list[Term], features: list[Array], rows: int) -> Array:
 
 @dataclass(frozen=True)
 class LogRatio:
-    """ln dP/dQ = θ·features."""
+    """ln dP/dQ = bend(θ·features)."""
 
     coordinates: Coordinates
     terms: list[Term]
     theta: Array
+    bend: Curve = np.asarray
 
     def features(self, z: Array) -> Array:
         return stack(self.terms, [term(z) for term in self.terms], z.shape[1])
@@ -41,7 +43,7 @@ class LogRatio:
     def __call__(self, table: Array) -> Array:
         """The ratio itself."""
         parts = map_threads(
-            lambda rows: self.theta @ self.features(self.coordinates(table[rows])),
+            lambda rows: self.bend(self.theta @ self.features(self.coordinates(table[rows]))),
             row_blocks(len(table), len(self.theta) // 4 + 4, 1024),
         )
         return np.exp(np.clip(np.concatenate(list(parts)), -300, 300))

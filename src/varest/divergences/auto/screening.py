@@ -11,8 +11,8 @@ def strongest(scores: Array, count: int, threshold: float = -np.inf) -> Array:
     return order[scores[order] > threshold]
 
 
-def best_rows(rows: list[int], scores: Array, count: int) -> list[int]:
-    return [rows[position] for position in strongest(scores, count)]
+def best_rows(rows: list[int], scores: Array, count: int, threshold: float = -np.inf) -> list[int]:
+    return [rows[position] for position in strongest(scores, count, threshold)]
 
 
 def best_pairs(rows: list[int], scores: Array, count: int, threshold: float) -> list[list[int]]:
@@ -44,6 +44,14 @@ class Screen:
         fine = np.array([np.bincount(bins, side, 32) for side in (self.residuals, self.weights)])
         coarse = fine.reshape(2, 8, 4).sum(axis=2)
         return (coarse[0] ** 2 / (coarse[1] + 1)).sum(), (fine[0] ** 2 / (fine[1] + 1)).sum()
+
+    def jumps(self, bins: Array, edges: int) -> Array:
+        """χ² for a step at each edge between the bins."""
+        score, weight = (
+            np.bincount(bins, side, edges + 1).cumsum() for side in (self.residuals, self.weights)
+        )
+        share = weight[:-1] / weight[-1]
+        return (score[:-1] - share * score[-1]) ** 2 / (weight[:-1] * (1 - share) + 0.25)
 
     def groups(self, numbers: Array, values: Array | float = 1.0) -> float:
         """χ² for one coefficient of `values` in each group, as a z-score."""

@@ -4,7 +4,7 @@ A basis maps coordinates to an array with one row per feature and one column per
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -35,6 +35,51 @@ class Products:
 
 
 @dataclass(frozen=True)
+class Shaped:
+    """One fixed function of each coordinate."""
+
+    rows: list[int]
+    shape: Callable[[Array], Array]
+
+    def __call__(self, z: Array) -> Array:
+        return self.shape(z[self.rows])
+
+
+@dataclass(frozen=True)
+class Offsets:
+    """A power of each coordinate's distance from a centre."""
+
+    rows: list[int]
+    centre: Array
+    power: int
+
+    def __call__(self, z: Array) -> Array:
+        return (z[self.rows] - self.centre) ** self.power
+
+
+@dataclass(frozen=True)
+class Times:
+    """The products of two bases, feature by feature. One of them may have a single feature."""
+
+    left: Basis
+    right: Basis
+
+    def __call__(self, z: Array) -> Array:
+        return self.left(z) * self.right(z)
+
+
+@dataclass(frozen=True)
+class Common:
+    """One coefficient for a weighted sum of the features of a basis."""
+
+    basis: Basis
+    weights: Array
+
+    def __call__(self, z: Array) -> Array:
+        return self.weights.astype(np.float32)[None] @ self.basis(z)
+
+
+@dataclass(frozen=True)
 class Mixed:
     """Linear combinations of coordinates, and optionally a basis on those."""
 
@@ -53,17 +98,6 @@ class Levels:
 
     def __call__(self, z: Array) -> Array:
         return (z[self.row] == np.arange(self.count)[:, None]).astype(np.float32)
-
-
-@dataclass(frozen=True)
-class Slopes:
-    """A coordinate, with its own coefficient for each level of a category."""
-
-    levels: Levels
-    row: int
-
-    def __call__(self, z: Array) -> Array:
-        return self.levels(z) * z[self.row]
 
 
 @dataclass(frozen=True)
@@ -104,6 +138,9 @@ class Gaussians:
         leading = np.flatnonzero(values > 1e-3 * values[-1])[-size:]
         mixing = (vectors[:, leading] / np.sqrt(values[leading])).T.astype(np.float32)
         return cls(rows, centres, width, mixing)
+
+    def on(self, rows: list[int]) -> "Gaussians":
+        return replace(self, rows=rows)
 
     def __call__(self, z: Array) -> Array:
         return self.mixing @ _bumps(self.centres, z[self.rows] / np.float32(self.width))

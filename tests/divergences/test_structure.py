@@ -1,0 +1,154 @@
+"""Differences that show only once the pooled rows' own structure is known."""
+
+import pickle
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.integrate import quad
+from scipy.special import rel_entr
+
+from varest import divergence
+from varest._inputs import read_samples
+from varest.divergences.auto.bend import find_bend
+from varest.divergences.auto.coordinates import Coordinates
+from varest.divergences.auto.structure.clusters import find_clusters
+from varest.divergences.auto.structure.components import independent_directions
+from varest.divergences.auto.structure.links import find_links
+from varest.divergences.auto.structure.relations import find_residuals
+
+ROWS = 1500
+
+
+def kl_by_quadrature(p, q):
+    return quad(lambda z: rel_entr(p(z), q(z)), -9, 9, limit=200)[0]
+
+
+def two_modes(z):
+    return (stats.norm.pdf(z, -0.95, 0.3) + stats.norm.pdf(z, 0.95, 0.3)) / 2
+
+
+def curved(z):
+    """One-to-one, so it changes no divergence. The last column follows the first two."""
+    return np.c_[z[:, :-1], np.sin(2 * z[:, 0]) + z[:, 1] ** 2 / 2 + 0.3 * z[:, -1]]
+
+
+def test_the_residual_is_the_noise_that_was_added(rng):
+    z, rows = rng.normal(size=(ROWS, 4)), [0, 1, 2, 3]
+    table = stats.zscore(curved(z)).T.astype(np.float32)
+    best = find_residuals(table, rows, rows, np.arange(4))[0]
+    assert np.corrcoef(best(table), z[:, -1])[0, 1] > 0.95
+
+
+def test_an_independent_component_is_the_hidden_source(rng):
+    sources = np.r_[rng.uniform(-1, 1, (1, ROWS)) * 3**0.5, rng.normal(size=(4, ROWS))]
+    z = (stats.ortho_group.rvs(5, random_state=rng) @ sources).astype(np.float32)
+    found = independent_directions(z, z)[0] @ z
+    assert abs(np.corrcoef(found, sources[0])[0, 1]) > 0.98
+
+
+def test_clusters_have_their_true_members(rng):
+    labels = rng.choice(3, ROWS, p=[0.5, 0.3, 0.2])
+    centres = 4 * np.repeat(np.eye(3), 2, axis=1)
+    z = stats.zscore(centres[labels] + rng.normal(size=(ROWS, 6))).T.astype(np.float32)
+    memberships = find_clusters(z, list(range(6)), [], z)(z)
+    assert memberships.sum(axis=0) == pytest.approx(1)
+    assert np.mean(memberships.argmax(axis=0) == labels) > 0.99
+
+
+def test_the_links_of_a_chain_are_its_neighbours(rng):
+    z = stats.zscore(rng.normal(size=(8, ROWS)).cumsum(axis=0), axis=1)
+    first, second, strengths = find_links(z)
+    assert (second - first)[np.argsort(-strengths)[:7]].tolist() == [1] * 7
+
+
+def test_independent_normal_columns_have_no_structure(rng):
+    coordinates = Coordinates(*read_samples(*rng.normal(size=(2, ROWS, 6)), "raise"))
+    assert coordinates.structure == []
+
+
+def test_equal_rows_get_equal_structure_wherever_they_stand(rng):
+    for x, y in rng.random((10, 2, 901, 10)) < 0.02:
+        coordinates = Coordinates(*read_samples(x, y, "raise"))
+        found = coordinates.pooled[coordinates.derived[len(coordinates.axes) + 1 :]]
+        assert len(found)
+        assert np.ptp(found[:, ~np.r_[x, y].any(axis=1)], axis=1).max() == 0
+
+
+@pytest.mark.parametrize("levels_off", [False, True])
+def test_the_bend_recovers_the_log_ratio_of_a_partial_change(rng, levels_off):
+    share = 0.4 if levels_off else 1
+    z = rng.normal(size=20_000)
+    z[:10_000] += 2 * (rng.random(10_000) < share)
+    bend = find_bend(2 * z - 2, 10_000, 1)
+    if not levels_off:
+        assert bend is None
+        return
+    slopes = np.diff(bend(np.array([-4.0, -3, 2, 3])))[[0, 2]]
+    assert slopes[1] - slopes[0] > 0.6  # 0.87 for the true ln(0.6 + 0.4eˢ)
+
+
+def drifted_relation(rng):
+    x, y = rng.normal(size=(2, ROWS, 6))
+    x[:, -1] += 1
+    return curved(x), curved(y), 0.5
+
+
+def rotated_modes(rng):
+    x, y = rng.normal(size=(2, ROWS, 8))
+    x[:, 0] = 0.3 * x[:, 0] + rng.choice([-0.95, 0.95], ROWS)
+    turn = stats.ortho_group.rvs(8, random_state=rng)
+    return x @ turn, y @ turn, kl_by_quadrature(two_modes, stats.norm.pdf)
+
+
+def one_cluster_moved(rng):
+    x, y = rng.normal(size=(2, ROWS, 9))
+    centres, (in_x, in_y) = 5 * np.repeat(np.eye(3), 3, axis=1), rng.choice(3, (2, ROWS))
+    x[in_x == 0] += np.resize([0.6, -0.6], 9)
+    return x + centres[in_x], y + centres[in_y], 9 * 0.6**2 / 2 / 3
+
+
+def parity_of_three(rng):
+    x, y = rng.normal(size=(2, ROWS, 8))
+    x[:, 2] = np.abs(x[:, 2]) * np.sign(x[:, 0] * x[:, 1]) * rng.choice([1, -1], ROWS, p=[0.8, 0.2])
+    return x, y, np.log(2) - stats.entropy([0.8, 0.2])
+
+
+def all_slightly_skewed(rng):
+    p = stats.skewnorm(2.5, -1.1, 1.49)
+    truth = 15 * kl_by_quadrature(p.pdf, stats.norm.pdf)
+    return p.rvs((ROWS, 15), rng), rng.normal(size=(ROWS, 15)), truth
+
+
+def cut_by_rules(rng):
+    x, y = rng.random((2, ROWS, 5))
+    x[:, :3] = 0.1 + 0.8 * x[:, :3]
+    return x, y, -3 * np.log(0.8)
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        drifted_relation,
+        rotated_modes,
+        one_cluster_moved,
+        parity_of_three,
+        all_slightly_skewed,
+        cut_by_rules,
+    ],
+)
+def test_hidden_differences_against_theory(rng, task):
+    draws = [task(rng) for _ in range(3)]
+    assert np.mean([divergence(x, y).estimate / kl for x, y, kl in draws]) == pytest.approx(
+        1, abs=0.2
+    )
+
+
+def test_structure_serves_new_rows_in_any_units_and_order(rng):
+    x, y, _ = drifted_relation(rng)
+    fit, fresh = pickle.loads(pickle.dumps(divergence(x, y))), rng.normal(size=(500, 6))
+    assert any("column 5 given the others" in term for term in fit.terms)
+    error = np.log(fit.ratio(curved(fresh))) - (fresh[:, -1] - 0.5)
+    assert np.median(np.abs(error)) < 0.2
+    changed = divergence(*(z[:, ::-1] * np.logspace(-3, 3, 6) for z in (x, y)))
+    assert changed.estimate == pytest.approx(fit.estimate, abs=0.005)
