@@ -9,7 +9,7 @@ from scipy.interpolate import PchipInterpolator
 from scipy.optimize.elementwise import find_root
 
 from .._compute import map_threads, row_blocks
-from .._options import Array
+from .._options import Array, ConvergenceError
 from .equations import Equations, Saddle, arc
 from .route import Route
 from .spectrum import Spectrum
@@ -97,6 +97,8 @@ class Replica(Route):
             tolerances={"fatol": OVERSHOOT / 2, "xatol": 1e-9},
         )
         # An invalid bracket means that even the floor keeps no more than q.
+        if (found.status < -1).any():
+            raise ConvergenceError("the search for the threshold that keeps q components failed")
         return np.where(
             ranks == 0, self.ceiling, np.where(found.status == -1, self.floor, np.exp(found.x))
         )
