@@ -109,6 +109,14 @@ def test_a_point_mass_that_y_lacks(rng):
         assert divergence(x * (rng.random(1000) > 0.2), y).interval[1] == np.inf
 
 
+def test_a_point_mass_among_many_columns(rng):
+    for x, y in rng.normal(size=(3, 2, 1000, 70)):
+        x[:, 3] *= rng.random(1000) > 0.3
+        fit = divergence(x, y)
+        assert fit.interval[1] == np.inf
+        assert "column 3 = 0" in fit.terms[0]
+
+
 def test_a_level_that_y_lacks(rng):
     assert (
         divergence(rng.choice(list("abc"), 300), rng.choice(list("ab"), 300)).interval[1] == np.inf

@@ -9,7 +9,7 @@ from scipy.special import ndtri
 from ..._columns import Layout
 from ..._compute import map_threads, row_blocks
 from ..._options import Array
-from .marginals import Scale, fit_scales
+from .marginals import Scale, fit_scales, point_mass
 from .structure.clusters import find_clusters
 from .structure.components import independent_directions
 from .structure.relations import find_residuals
@@ -18,7 +18,7 @@ from .terms import Basis, Mixed
 INDICATED_LEVELS = 6
 MAX_LEVELS = 300
 MAX_AXES = 24
-ATOM_COLUMNS = 40
+MAX_ATOMS = 40
 MAX_COORDINATES = 2_500
 STRUCTURE_COLUMNS, COMPONENT_COLUMNS, STRUCTURE_ROWS = 60, 30, 4_000
 
@@ -98,6 +98,7 @@ class Coordinates:
         self.raw: list[int] = []
         self.levels: dict[int, int] = {}
         columns = _transposed(x, y)
+        atoms: list[tuple[int, str, float, float]] = []
         for column, values in enumerate(columns):
             name = layout.names[column] if layout.names else f"column {column}"
             if column in layout.levels:
@@ -106,8 +107,12 @@ class Coordinates:
                 rows = [self._add(column, name, scale) for scale in scales]
                 self.main.append(rows[0])
                 self.raw.append(rows[-1])
-                if x.shape[1] <= ATOM_COLUMNS:
-                    self._add_atom(column, name, values)
+                if len(atoms) <= MAX_ATOMS and (atom := point_mass(values)):
+                    atoms.append((column, f"{name} = {atom[0]:g}", *atom))
+        # Where they abound, as in sparse data, the columns' own scales have to serve.
+        if len(atoms) <= MAX_ATOMS and len(self.main) + len(atoms) <= MAX_COORDINATES:
+            for indicator in atoms:
+                self._add_indicator(*indicator)
         if len(self.main) > MAX_COORDINATES:
             raise ValueError(too_wide(len(self.main)))
         self.axes: list[int] = []
@@ -125,15 +130,6 @@ class Coordinates:
         self.maps.append((column, function))
         self.names.append(name)
         return len(self.maps) - 1
-
-    def _add_atom(self, column: int, name: str, values: Array) -> None:
-        """A value far commoner than any other, such as an imputed 0, is a category of its own."""
-        distinct, counts = np.unique(values, return_counts=True)
-        if len(distinct) > 20 and counts.max() >= max(
-            10, len(values) / 50, 5 * np.sort(counts)[-2]
-        ):
-            atom = distinct[counts.argmax()]
-            self._add_indicator(column, f"{name} = {atom:g}", atom, counts.max() / len(values))
 
     def _add_indicator(self, column: int, name: str, level: float, share: float) -> None:
         row = self._add(column, name, Indicator(level, share))

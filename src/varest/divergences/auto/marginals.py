@@ -100,3 +100,13 @@ def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
         return [linear]
     blend = _standardise(trust * linear(knots) + (1 - trust) * scores, shares)
     return [Scale(knots, blend), linear] if trust < 0.2 else [Scale(knots, blend)]
+
+
+def point_mass(column: Array) -> tuple[float, float] | None:
+    """A value far commoner than any other, such as an imputed 0, and its share of the rows."""
+    distinct, counts = np.unique(column, return_counts=True)
+    if len(distinct) <= 20 or counts.max() < max(10, len(column) / 50):
+        return None
+    if counts.max() < 5 * np.sort(counts)[-2]:
+        return None
+    return distinct[counts.argmax()] + 0.0, counts.max() / len(column)  # never −0
