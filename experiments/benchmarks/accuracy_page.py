@@ -10,6 +10,7 @@ from .peers import PEERS
 
 CELL = ["suite", "task", "rows"]
 LEVEL = 0.05
+PEER_RESULTS = ("peers_small", "peers_large", "peers_small_held_out", "peers_large_held_out")
 
 
 def _geometric_mean(values: pd.DataFrame) -> pd.Series:
@@ -38,7 +39,7 @@ def _groups(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _figure(scored: pd.DataFrame) -> None:
     summary = scored.groupby(["rows", "method", "suite", "task"]).squared.agg(["mean", "sem"])
-    figure, axes = plt.subplots(1, 2, sharey=True, figsize=(WIDTH, 7))
+    figure, axes = plt.subplots(1, 2, sharey=True, figsize=(WIDTH, 9.5))
     for ax, rows in zip(axes, summary.index.unique("rows"), strict=True):
         for offset, marker, method in zip(
             np.linspace(-0.3, 0.3, 6), MARKERS, ["varest", *PEERS], strict=False
@@ -97,7 +98,7 @@ def _other_divergences() -> pd.DataFrame:
 
 
 def main() -> None:
-    scored = _scored("ours_small", "ours_large", "peers_small", "peers_large")
+    scored = _scored("ours_small", "ours_large", *PEER_RESULTS)
     _figure(scored)
     mse = scored.pivot_table("squared", CELL, "method")
     mse["best for each task"] = mse[list(PEERS)].min(axis=1)
@@ -130,6 +131,8 @@ def main() -> None:
         best_peer=overall[list(PEERS)].idxmin(),
         single=f"{overall[list(PEERS)].min():.1f}",
         picked=f"{overall['best for each task']:.1f}",
+        task_count=str(len(tasks)),
+        held_out_count=str(len(tasks.loc["held_out"])),
         oracle=f"{1 / overall['oracle']:.2f}",
         worst=" and ".join(
             f"{share:.0%} coverage on *{task}*"

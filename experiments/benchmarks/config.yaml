@@ -4,41 +4,46 @@ experiments:
     function: "benchmarks.accuracy:truths"
     runs: 1
     per_shard: 1
-    uses: [tasks]
+    uses: [laws, development, held_out]
     settings: {suites: &both [development, held_out]}
-  peers_small:
+  # The peers are slow, so a change to one suite does not rerun the other.
+  peers_small: &peers_small
     function: "benchmarks.peer_accuracy:estimates"
     runs: 30
     per_shard: 5
-    uses: [tasks, peers]
-    settings: &small {suites: *both, sizes: [300]}
-  peers_large:
+    uses: [laws, development, peers]
+    settings: {suites: [development], sizes: [300]}
+  peers_large: &peers_large
     function: "benchmarks.peer_accuracy:estimates"
     runs: 16
     per_shard: 2
-    uses: [tasks, peers]
-    settings: &large {suites: *both, sizes: [2000]}
+    uses: [laws, development, peers]
+    settings: {suites: [development], sizes: [2000]}
+  peers_small_held_out:
+    {<<: *peers_small, uses: [laws, held_out, peers], settings: {suites: [held_out], sizes: [300]}}
+  peers_large_held_out:
+    {<<: *peers_large, uses: [laws, held_out, peers], settings: {suites: [held_out], sizes: [2000]}}
   ours_small:
-    {function: "benchmarks.accuracy:estimates", runs: 30, per_shard: 15, uses: [tasks, divergences], settings: *small}
+    {function: "benchmarks.accuracy:estimates", runs: 30, per_shard: 15, uses: [laws, development, held_out, divergences], settings: {suites: *both, sizes: [300]}}
   ours_large:
-    {function: "benchmarks.accuracy:estimates", runs: 16, per_shard: 8, uses: [tasks, divergences], settings: *large}
+    {function: "benchmarks.accuracy:estimates", runs: 16, per_shard: 8, uses: [laws, development, held_out, divergences], settings: {suites: *both, sizes: [2000]}}
   other_divergences:
     function: "benchmarks.accuracy:other_divergences"
     runs: 8
     per_shard: 4
-    uses: [tasks, divergences]
+    uses: [laws, development, held_out, divergences]
     settings: {suites: *both, sizes: [1000]}
   power:
     function: "benchmarks.accuracy:tests"
     runs: 60
     per_shard: 30
-    uses: [tasks, peers, divergences]
+    uses: [laws, development, held_out, peers, divergences]
     settings: {suites: *both, sizes: [50]}
   information:
     function: "benchmarks.information:estimates"
     runs: 8
     per_shard: 4
-    uses: [tasks, peers, divergences]
+    uses: [laws, peers, divergences]
     settings: {sizes: [300, 2000]}
   speed_targets:
     {function: "benchmarks.speed:targets", runs: 1, per_shard: 1, timed: true, uses: [peers, divergences, pca]}
@@ -46,11 +51,14 @@ experiments:
     {function: "benchmarks.scaling:curves", runs: 1, per_shard: 1, timed: true, uses: [peers, divergences]}
 
 code:
-  tasks: [experiments/datasets.py, experiments/benchmarks/laws.py, experiments/benchmarks/suites.py, experiments/benchmarks/*_tasks.py]
+  laws: [experiments/datasets.py, experiments/benchmarks/laws.py, experiments/benchmarks/suites.py]
+  development: [experiments/benchmarks/development_tasks.py]
+  held_out: [experiments/benchmarks/held_out_tasks.py]
   peers: [experiments/benchmarks/peers.py]
 
 pages:
-  accuracy: [truths, peers_small, peers_large, ours_small, ours_large, other_divergences, power, information]
+  accuracy:
+    [truths, peers_small, peers_large, peers_small_held_out, peers_large_held_out, ours_small, ours_large, other_divergences, power, information]
   speed: [speed_targets, speed_scaling]
 images:
   accuracy: [accuracy]
