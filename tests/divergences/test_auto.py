@@ -10,6 +10,7 @@ from scipy.integrate import quad
 
 import varest
 from varest import divergence
+from varest.divergences.auto.interval import has_mass_beyond
 
 BASE_ERROR = 0.085  # the standard error of the base case
 
@@ -72,6 +73,11 @@ def test_equal_laws_of_unequal_size(rng, n, m):
     assert 0 <= divergence(rng.normal(size=(n, 2)), rng.normal(size=(m, 2))).estimate < 0.03
 
 
+def test_outliers_in_a_small_sample_are_no_evidence(rng):
+    fits = [divergence(z[:15], z[15:]) for z in rng.lognormal(sigma=2, size=(30, 400, 6))]
+    assert sum(fit.interval[0] > 0 for fit in fits) <= 2
+
+
 @given(
     st.sampled_from(list(varest.GENERATORS.values())),
     st.integers(10, 50),
@@ -115,6 +121,12 @@ def test_a_point_mass_among_many_columns(rng):
         fit = divergence(x, y)
         assert fit.interval[1] == np.inf
         assert "column 3 = 0" in fit.terms[0]
+
+
+@pytest.mark.parametrize(("score", "absent"), [(2.3, False), (6, True)])
+def test_repeated_rows_just_past_the_edge_are_no_missing_mass(score, absent):
+    others = np.linspace(-2, 1.9, 300)
+    assert has_mass_beyond(np.r_[np.linspace(-1, 1.7, 260), [score] * 40], others) == absent
 
 
 def test_a_level_that_y_lacks(rng):

@@ -16,6 +16,7 @@ from varest.divergences.auto.structure.clusters import find_clusters
 from varest.divergences.auto.structure.components import independent_directions
 from varest.divergences.auto.structure.links import find_links
 from varest.divergences.auto.structure.relations import find_residuals
+from varest.divergences.auto.structure.student import find_student
 
 ROWS = 1500
 
@@ -62,6 +63,13 @@ def test_the_links_of_a_chain_are_its_neighbours(rng):
     assert (second - first)[np.argsort(-strengths)[:7]].tolist() == [1] * 7
 
 
+def test_the_student_scatter_has_the_true_shape(rng):
+    shape = (np.eye(4) + 1) / 2
+    z = stats.multivariate_t(np.zeros(4), shape, df=4).rvs(4000, rng).T
+    whitening = find_student(z, [0, 1, 2, 3]).whitening
+    assert whitening @ shape @ whitening == pytest.approx(np.eye(4), abs=0.12)
+
+
 def test_independent_normal_columns_have_no_structure(rng):
     coordinates = Coordinates(*read_samples(*rng.normal(size=(2, ROWS, 6)), "raise"))
     assert coordinates.structure == []
@@ -92,6 +100,18 @@ def drifted_relation(rng):
     x, y = rng.normal(size=(2, ROWS, 6))
     x[:, -1] += 1
     return curved(x), curved(y), 0.5
+
+
+def new_interaction(rng):
+    x, y = rng.normal(size=(2, ROWS, 6))
+    x[:, -1] += 0.7 * x[:, 2] * x[:, 3]
+    return curved(x), curved(y), 0.7**2 / 2
+
+
+def wider_student(rng):
+    p, q = (stats.multivariate_t(np.zeros(6), scale * np.eye(6), df=3) for scale in (3, 1))
+    many = p.rvs(100_000, rng)
+    return p.rvs(ROWS, rng), q.rvs(ROWS, rng), np.mean(p.logpdf(many) - q.logpdf(many))
 
 
 def rotated_modes(rng):
@@ -130,6 +150,8 @@ def cut_by_rules(rng):
     "task",
     [
         drifted_relation,
+        new_interaction,
+        wider_student,
         rotated_modes,
         one_cluster_moved,
         parity_of_three,

@@ -27,6 +27,7 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
     categories = sorted(numbers, key=lambda row: -screen.groups(numbers[row]))
     catalogue.levels(categories)
     catalogue.dense()
+    catalogue.damped()
     _wide_shift(catalogue, screen)
     interest = _single_coordinates(catalogue, screen)
     interest[[term.rows[0] for term in in_use if len(term.rows) == 1]] = np.inf
@@ -42,6 +43,7 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
         catalogue.whole_kernels()
         interactions.surfaces(catalogue, screen, shortlist)
         interactions.triples(catalogue, screen, shortlist[:FEW_COLUMNS])
+        interactions.relations_to_two(catalogue, screen, shortlist[:FEW_COLUMNS])
         interactions.clusters(catalogue, screen)
         interactions.joint_kernels(catalogue, in_use)
         interactions.bands(catalogue, shortlist[:FEW_COLUMNS], n)

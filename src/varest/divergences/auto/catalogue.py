@@ -1,4 +1,4 @@
-"""The kinds of term, and how many rivals each has. Nothing here looks at the labels."""
+"""The kinds of term, and how many rivals each has. None is fitted to the labels."""
 
 import math
 from collections.abc import Callable
@@ -92,6 +92,26 @@ class Catalogue:
             if wanted:
                 self.offer(family, 1, rows, make, EVERYTHING)
 
+    def damped(self) -> None:
+        """The differences between two multivariate Student laws."""
+        if not (student := self.coordinates.student):
+            return
+        rows, damping = student.rows, self.coordinates.damping
+        self._everywhere("tail weight", 2, damping, Linear(damping))
+        white, count = partial(Mixed, rows, student.whitening), len(rows)
+        bases: dict[str, Basis] = {
+            "shift": Linear(rows),
+            "spread": white(Products([*range(count)], [*range(count)])),
+        }
+        if count <= FEW_COLUMNS:
+            bases["covariance"] = white(Products(*np.array(np.triu_indices(count)).tolist()))
+        for family, basis in bases.items():
+            self._everywhere(f"damped {family}", 2, rows, Times(Linear(damping[:1]), basis))
+        first, second, strengths = self._links(rows, self.z[rows] * np.sqrt(self.z[damping[0]]))
+        if len(strengths) > 2:
+            basis = Times(Linear(damping[:1]), Products(first, second))
+            self._each_or_common("damped dependence", 2, basis, strengths)
+
     def subtle(self) -> None:
         """Thinly spread differences in the residuals, the columns' shapes, and linked pairs."""
         main, residuals = self.main, self.coordinates.residuals
@@ -104,10 +124,17 @@ class Catalogue:
         for family, shape in (("skew", skew), ("kurtosis", kurtosis)):
             self._each_or_common(family, 2, Shaped(main, shape), np.ones(len(main)))
         for family, rivals, link in (("dependence", 1, np.asarray), ("joint spread", 2, bell)):
-            first, second, strengths = find_links(link(self.z[main]))
+            first, second, strengths = self._links(main, link(self.z[main]))
             if len(strengths) > 2:
-                sides = (Shaped(np.take(main, side).tolist(), link) for side in (first, second))
-                self._each_or_common(family, rivals, Times(*sides), strengths)
+                basis = Times(Shaped(first, link), Shaped(second, link))
+                self._each_or_common(family, rivals, basis, strengths)
+
+    def _links(self, rows: list[int], values: Array) -> tuple[list[int], list[int], Array]:
+        """Each sample is centred first, or a shift alone would link all the columns it moves."""
+        parts = (values[:, sample] for sample in self.coordinates.samples)
+        centred = np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts])
+        first, second, strengths = find_links(centred)
+        return np.take(rows, first).tolist(), np.take(rows, second).tolist(), strengths
 
     def _everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
         self.offer(family, rivals, rows, lambda: basis, EVERYTHING)
@@ -179,6 +206,7 @@ class Catalogue:
         main = self.main
         self.levels(list(self.coordinates.levels))
         self.dense()
+        self.damped()
         self.subtle()
         self.whole_kernels()
         self.offer("shift", 1, main, partial(Linear, main), EVERYTHING)

@@ -13,6 +13,7 @@ from .marginals import Scale, fit_scales, point_mass
 from .structure.clusters import find_clusters
 from .structure.components import independent_directions
 from .structure.relations import find_residuals
+from .structure.student import Student, find_student
 from .terms import Basis, Mixed
 
 INDICATED_LEVELS = 6
@@ -84,6 +85,9 @@ class Coordinates:
         residuals: The rows of what is left of some columns once the others have predicted them.
         derived: The axes, the distance from the centre, the residuals and independent components.
         clusters: The rows of the chance of belonging to each cluster.
+        student: A Student law for the numeric columns, if they are extreme together.
+        damping: The rows of its weight for each observation, and of the logarithm of that.
+        samples: Where x and y are among the pooled rows, or all of them if labels are not used.
         rotation: All principal directions of `main`.
         variances: The variance along each.
         names: What each row is called.
@@ -119,6 +123,9 @@ class Coordinates:
         self.derived: list[int] = []
         self.residuals: list[int] = []
         self.clusters: list[int] = []
+        self.student: Student | None = None
+        self.damping: list[int] = []
+        self.samples = [slice(len(x)), slice(len(x), None)] if use_labels else [slice(None)]
         self.structure: list[Basis] = []
         self.pooled = self._basic(columns)
         if len(self.main) > 1:
@@ -195,6 +202,10 @@ class Coordinates:
             directions = independent_directions(some[numeric], some[numeric + self.axes])
             for k, direction in enumerate(directions):
                 add(f"independent component {k + 1}", Mixed(numeric, direction))
+            if student := find_student(some, numeric):
+                self.student, self.damping = student, [len(self.names), len(self.names) + 1]
+                self.names += ["distance from the centre"] * 2
+                self.structure.append(student)
         # A column's level numbers stand in for its indicators.
         rows = [row for row in self.main if columns[row] not in columns[list(self.levels)]]
         if clusters := find_clusters(some, [*rows, *self.levels], [*self.levels], some[self.main]):

@@ -10,7 +10,7 @@ from .catalogue import EVERYTHING, FEW_COLUMNS, Catalogue
 from .coordinates import INDICATED_LEVELS
 from .screening import Screen, best_pairs, best_rows, strongest
 from .shapes import bell, excess, odds, ripples, sharp_sign, soft_sign
-from .terms import Basis, Levels, Linear, Mixed, Offsets, Shaped, Term, Times
+from .terms import Basis, Levels, Linear, Mixed, Offsets, Products, Shaped, Term, Times
 
 # How many terms of each kind survive screening.
 SURFACES, TRIPLES, RELATIONS, PARTNERS, CLUSTERS, LEVEL_INTERACTIONS = 2, 4, 2, 4, 3, 3
@@ -49,6 +49,20 @@ def relations(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
             row, other = rows[position // len(columns)], columns[position % len(columns)]
             make = partial(Times, Shaped([row], shape), Linear([other]))
             catalogue.offer(f"{family} to one", 2 * len(paired) * len(columns), [row, other], make)
+
+
+def relations_to_two(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
+    """A change in how a column follows the product of two others, or the square of one."""
+    z, residuals = catalogue.z, catalogue.coordinates.residuals
+    if not residuals:
+        return
+    first, second = np.take(sorted(columns), np.triu_indices(len(columns))).tolist()
+    scores = screen.products(z[residuals], _centred(z[first] * z[second]))
+    for position in strongest(scores.ravel(), PARTNERS, 8):
+        which, pair = divmod(position, len(first))
+        rows = [residuals[which], first[pair], second[pair]]
+        make = partial(Times, Linear(rows[:1]), Products(rows[1:2], rows[2:]))
+        catalogue.offer("relation to two", 2 * scores.size, rows, make)
 
 
 def triples(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:

@@ -12,19 +12,23 @@ from .bound import Evaluation
 CRITICAL_VALUE = 2.1
 EDGE_ROWS = 10
 EDGE_JUMP = 50
+EDGE_GAP = 1.5  # in log ratio
 
 
 def has_mass_beyond(scores: Array, others: Array) -> bool:
     """Whether a sample has mass where the other has none, judged by held-out log ratios.
 
     Some rows always score above all of the others. With a finite ratio their number is a small
-    multiple of the number that lie between two of the others' top scores.
+    multiple of the number that lie between two of the others' top scores, or else they score
+    only a little higher, as do a few repeated rows.
     """
     top = np.sort(np.partition(others, -EDGE_ROWS)[-EDGE_ROWS:])
     beyond = int((scores > top[-1]).sum())
     between = int((scores > top[0]).sum()) - beyond
     if beyond == len(scores):
         return True
+    if not beyond or np.median(scores[scores > top[-1]]) < top[0] + EDGE_GAP:
+        return False
     expected_if_alike = beyond * len(others) / len(scores)
     return expected_if_alike >= EDGE_ROWS and beyond >= EDGE_JUMP * (between + 2) / (EDGE_ROWS - 1)
 
@@ -35,7 +39,9 @@ def interval(
     """The estimate ± 2.1 standard errors on a scale where the error is constant.
 
     That scale is the square root for smooth f, whose divergence is quadratic near P = Q. The
-    upper end allows for `doubt`: differences too faint to have been taken into the fit.
+    upper end allows for `doubt`: differences too faint to have been taken into the fit. What the
+    terms cannot express only lowers an estimate, and is more where the fit needs many features, so
+    the upper end also gains the gap between the two bounds.
     """
     on_x, on_y = bound.held_out[:n], bound.held_out[n:]
     noise = 1 / len(on_x) + 1 / len(on_y)
@@ -55,7 +61,7 @@ def interval(
     below, above = (abs(end - estimate) for end in ends)
     low, high = (
         estimate - math.hypot(below, missed),
-        estimate + math.hypot(above, CRITICAL_VALUE * missed),
+        estimate + math.hypot(above, CRITICAL_VALUE * missed) + max(bound.optimism, 0),
     )
     if (math.isinf(f.slope_at_infinity) and has_mass_beyond(on_x, on_y)) or (
         math.isinf(f.value_at_zero) and has_mass_beyond(-on_y, -on_x)

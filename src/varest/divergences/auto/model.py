@@ -90,8 +90,11 @@ def select_terms(
         residuals, weights = residuals / copies, weights / copies
         # Flexible terms wait a round, or they would take the credit for a strong linear effect.
         if proposed := propose(catalogue, Screen(residuals, weights), n, flexible=stage > 0):
+            # With a third of the squared residuals, the parabola matches the likelihood's skew.
+            # Without, one outlier in the smaller sample would pass for strong evidence.
+            curvature = (2 * weights + copies * residuals**2) / 3
             linearised = _linearise(
-                list(proposed.values()), weights, weights * log_ratio + residuals
+                list(proposed.values()), curvature, curvature * log_ratio + residuals
             )
             evidence = Evidence(list(proposed), *linearised)
             support = max(support, evidence.sweep(), evidence.sweep())
