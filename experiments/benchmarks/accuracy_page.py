@@ -10,7 +10,9 @@ from .peers import PEERS
 
 CELL = ["suite", "task", "rows"]
 LEVEL = 0.05
-PEER_RESULTS = ("peers_small", "peers_large", "peers_small_held_out", "peers_large_held_out")
+PEER_RESULTS = [
+    f"peers_{size}{suite}" for size in ("small", "large") for suite in ("", "_applied", "_held_out")
+]
 
 
 def _geometric_mean(values: pd.DataFrame) -> pd.Series:
@@ -21,6 +23,7 @@ def _scored(*names: str) -> pd.DataFrame:
     records = (
         pd.concat(map(results, names))
         .fillna({"f": "kl"})
+        .replace({"suite": {"applied": "development"}})
         .merge(results("truths"), on=["task", "f"])
     )
     return records.assign(
