@@ -72,7 +72,7 @@ def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
     main, derived = catalogue.main, catalogue.coordinates.derived
     own = sorted(set(catalogue.coordinates.raw) - set(main))
     interest = np.zeros(len(catalogue.z))
-    residuals = catalogue.coordinates.residuals
+    residuals = catalogue.structure.residuals
     axes = [row for row in derived if row not in residuals]
     kinds = {"": main, ", own scale": own, " along an axis": axes, " residual": residuals}
     for suffix, rows in kinds.items():

@@ -40,6 +40,7 @@ class Catalogue:
 
     def __init__(self, coordinates: Coordinates, rng: np.random.Generator) -> None:
         self.coordinates, self.z, self.main = coordinates, coordinates.pooled, coordinates.main
+        self.structure = coordinates.structure
         self.size = int(np.clip(1.3 * math.sqrt(self.z.shape[1]), 24, 160))  # of a flexible term
         self.centres = self.z[:, rng.permutation(self.z.shape[1])[: 2 * self.size]].T
         self.made: dict[tuple[str, tuple[int, ...], str], tuple[Term, Array] | None] = {}
@@ -94,9 +95,9 @@ class Catalogue:
 
     def damped(self) -> None:
         """The differences between two multivariate Student laws."""
-        if not (student := self.coordinates.student):
+        if not (student := self.structure.student):
             return
-        rows, damping = student.rows, self.coordinates.damping
+        rows, damping = student.rows, self.structure.damping
         self._everywhere("tail weight", 2, damping, Linear(damping))
         white, count = partial(Mixed, rows, student.whitening), len(rows)
         bases: dict[str, Basis] = {
@@ -114,7 +115,7 @@ class Catalogue:
 
     def subtle(self) -> None:
         """Thinly spread differences in the residuals, the columns' shapes, and linked pairs."""
-        main, residuals = self.main, self.coordinates.residuals
+        main, residuals = self.main, self.structure.residuals
         if len(residuals) > 1:
             self._everywhere("shift of residuals", 2, residuals, Linear(residuals))
             self._everywhere("spread of residuals", 2, residuals, Products(residuals, residuals))

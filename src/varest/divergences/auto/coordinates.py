@@ -1,6 +1,5 @@
 """The standardised coordinates in which the function classes are written."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,18 +9,14 @@ from ..._columns import Layout
 from ..._compute import map_threads, row_blocks
 from ..._options import Array
 from .marginals import Scale, fit_scales, point_mass
-from .structure.clusters import find_clusters
-from .structure.components import independent_directions
-from .structure.relations import find_residuals
-from .structure.student import Student, find_student
-from .terms import Basis, Mixed
+from .structure.search import Structure
 
 INDICATED_LEVELS = 6
 MAX_LEVELS = 300
 MAX_AXES = 24
 MAX_ATOMS = 40
 MAX_COORDINATES = 2_500
-STRUCTURE_COLUMNS, COMPONENT_COLUMNS, STRUCTURE_ROWS = 60, 30, 4_000
+STRUCTURE_COLUMNS = 60
 
 
 def too_wide(count: int) -> str:
@@ -52,21 +47,6 @@ class LevelNumber:
         return self.table[np.minimum(values.astype(int), len(self.table) - 1)]
 
 
-@dataclass(frozen=True)
-class Rescaled:
-    """A function of the coordinates, on the scale of its ranks.
-
-    Rounding follows a row's position, and so its label, and ranks would magnify it. Equal rows
-    stay equal if the function is computed in double precision and then rounded to single.
-    """
-
-    function: Basis
-    scale: Scale
-
-    def __call__(self, z: Array) -> Array:
-        return self.scale(self.function(z).astype(np.float32))
-
-
 def _transposed(*tables: Array) -> Array:
     """The tables' rows as the columns of one array, copied in blocks that fit the cache."""
     columns = np.empty((tables[0].shape[1], sum(map(len, tables))))
@@ -82,11 +62,8 @@ class Coordinates:
         raw: For each of those, the row with the column's own, linear scale.
         levels: For each categorical column, the row of level numbers and their count.
         axes: The rows of the principal components of `main`, each with unit variance.
-        residuals: The rows of what is left of some columns once the others have predicted them.
+        structure: What the pooled rows show of relations, components, joint tails and clusters.
         derived: The axes, the distance from the centre, the residuals and independent components.
-        clusters: The rows of the chance of belonging to each cluster.
-        student: A Student law for the numeric columns, if they are extreme together.
-        damping: The rows of its weight for each observation, and of the logarithm of that.
         samples: Where x and y are among the pooled rows, or all of them if labels are not used.
         rotation: All principal directions of `main`.
         variances: The variance along each.
@@ -121,17 +98,16 @@ class Coordinates:
             raise ValueError(too_wide(len(self.main)))
         self.axes: list[int] = []
         self.derived: list[int] = []
-        self.residuals: list[int] = []
-        self.clusters: list[int] = []
-        self.student: Student | None = None
-        self.damping: list[int] = []
         self.samples = [slice(len(x)), slice(len(x), None)] if use_labels else [slice(None)]
-        self.structure: list[Basis] = []
         self.pooled = self._basic(columns)
         if len(self.main) > 1:
             self._add_axes()
+        self.structure = Structure(len(self.names), [column for column, _ in self.maps])
         if 1 < len(self.main) <= STRUCTURE_COLUMNS:
-            self._add_structure(len(x), use_labels)
+            self.structure.search(self, len(x), use_labels)
+        self.names += self.structure.names
+        self.derived += self.structure.residuals + self.structure.components
+        self.pooled = self.structure.extend(self.pooled)
 
     def _add(self, column: int, name: str, function: Scale | Indicator | LevelNumber) -> int:
         self.maps.append((column, function))
@@ -181,45 +157,6 @@ class Coordinates:
         self.radial_scale = Scale(knots, ndtri(np.linspace(0.001, 0.999, len(knots))))
         self.pooled = self._with_derived(self.pooled)
 
-    def _add_structure(self, n: int, use_labels: bool) -> None:
-        some = self.pooled[:, :: math.ceil(self.pooled.shape[1] / STRUCTURE_ROWS)].copy()
-        columns = np.array([column for column, _ in self.maps])
-        precise = self.pooled[: len(columns)].astype(float)
-
-        def add(name: str, function: Basis) -> None:
-            values = function(precise).astype(np.float32).astype(float)
-            for scale in fit_scales(values, n, use_labels)[:1]:
-                self.derived.append(len(self.names))
-                self.names.append(name)
-                self.structure.append(Rescaled(function, scale))
-
-        known = len(self.derived)
-        for residual in find_residuals(some, self.main, self.raw, columns):
-            add(f"{self.names[residual.target]} given the others", residual)
-        self.residuals = self.derived[known:]
-        numeric = [row for row in self.raw if isinstance(self.maps[row][1], Scale)]
-        if 2 < len(numeric) <= COMPONENT_COLUMNS:
-            directions = independent_directions(some[numeric], some[numeric + self.axes])
-            for k, direction in enumerate(directions):
-                add(f"independent component {k + 1}", Mixed(numeric, direction))
-            if student := find_student(some, numeric):
-                self.student, self.damping = student, [len(self.names), len(self.names) + 1]
-                self.names += ["distance from the centre"] * 2
-                self.structure.append(student)
-        # A column's level numbers stand in for its indicators.
-        rows = [row for row in self.main if columns[row] not in columns[list(self.levels)]]
-        if clusters := find_clusters(some, [*rows, *self.levels], [*self.levels], some[self.main]):
-            self.clusters = list(range(len(self.names), len(self.names) + len(clusters.weights)))
-            self.names += [f"cluster {k + 1}" for k in range(len(self.clusters))]
-            self.structure.append(clusters)
-        self.pooled = self._with_structure(self.pooled)
-
-    def _with_structure(self, z: Array) -> Array:
-        if not self.structure:
-            return z
-        precise = z[: len(self.maps)].astype(float)
-        return np.vstack([z, *(found(precise) for found in self.structure)], dtype=np.float32)
-
     def _basic(self, columns: Array) -> Array:
         rows = np.empty((len(self.maps), columns.shape[1]), np.float32)
         for row, (column, function) in zip(rows, self.maps, strict=True):
@@ -235,4 +172,4 @@ class Coordinates:
 
     def __call__(self, table: Array) -> Array:
         basic = self._basic(_transposed(table))
-        return self._with_structure(self._with_derived(basic)) if self.axes else basic
+        return self.structure.extend(self._with_derived(basic)) if self.axes else basic

@@ -35,7 +35,7 @@ def relations(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
     """A change in how the mean, or the noise, of one column or residual follows the others."""
     if len(columns) < 3:
         return
-    z, residuals, columns = catalogue.z, catalogue.coordinates.residuals, sorted(columns)
+    z, residuals, columns = catalogue.z, catalogue.structure.residuals, sorted(columns)
     rows = residuals + columns
     # The mean of a column against one other is a plain product, which is on offer already.
     for family, shape, paired in (("relation", np.asarray, residuals), ("noise", excess, rows)):
@@ -53,7 +53,7 @@ def relations(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
 
 def relations_to_two(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
     """A change in how a column follows the product of two others, or the square of one."""
-    z, residuals = catalogue.z, catalogue.coordinates.residuals
+    z, residuals = catalogue.z, catalogue.structure.residuals
     if not residuals:
         return
     first, second = np.take(sorted(columns), np.triu_indices(len(columns))).tolist()
@@ -81,7 +81,7 @@ def triples(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
 
 def clusters(catalogue: Catalogue, screen: Screen) -> None:
     """A change in the clusters' shares, or in the place or spread of one of them."""
-    z, raw, rows = catalogue.z, catalogue.coordinates.raw, catalogue.coordinates.clusters
+    z, raw, rows = catalogue.z, catalogue.coordinates.raw, catalogue.structure.clusters
     if not rows:
         return
     catalogue.offer("cluster shares", 3, rows, partial(Linear, rows), EVERYTHING)
@@ -122,7 +122,7 @@ def joint_kernels(catalogue: Catalogue, in_use: list[Term]) -> None:
     """Any smooth function of the few coordinates that have proved to matter."""
     proved = (term.rows for term in in_use if term.chance > 0.5 and len(term.rows) <= 3)
     found = dict.fromkeys(row for rows in proved for row in rows)
-    labels = [*catalogue.coordinates.levels, *catalogue.coordinates.clusters]
+    labels = [*catalogue.coordinates.levels, *catalogue.structure.clusters]
     rows = [row for row in found if row not in labels][:5]
     if 1 < len(rows) < len(catalogue.main):
         catalogue.kernels("joint", 2, sorted(rows), (1.2, 0.6))

@@ -1,0 +1,103 @@
+"""Run each search, and append what it finds to the coordinates."""
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ...._options import Array
+from ..marginals import Scale, fit_scales
+from ..terms import Basis, Mixed
+from .clusters import find_clusters
+from .components import independent_directions
+from .relations import find_residuals
+from .student import Student, find_student
+
+if TYPE_CHECKING:
+    from ..coordinates import Coordinates
+
+MAX_ROWS = 4_000
+MAX_ROTATED_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Rescaled:
+    """A function of the coordinates, on the scale of its ranks.
+
+    Rounding follows a row's position, and so its label, and ranks would magnify it. Equal rows
+    stay equal if the function is computed in double precision and then rounded to single.
+    """
+
+    function: Basis
+    scale: Scale
+
+    def __call__(self, z: Array) -> Array:
+        return self.scale(self.function(z).astype(np.float32))
+
+
+class Structure:
+    """Further coordinates, which follow the first `start`.
+
+    Attributes:
+        residuals: The rows of what is left of some columns once the others have predicted them.
+        components: The rows of the independent components.
+        student: A Student law for the numeric columns, if they are extreme together.
+        damping: The rows of its weight for each observation, and of the logarithm of that.
+        clusters: The rows of the chance of belonging to each cluster.
+    """
+
+    def __init__(self, start: int, columns: list[int]) -> None:
+        """`columns` has the table's column for each coordinate that comes from just one."""
+        self.start, self.columns = start, np.array(columns)
+        self.functions: list[Basis] = []
+        self.names: list[str] = []
+        self.residuals: list[int] = []
+        self.components: list[int] = []
+        self.student: Student | None = None
+        self.damping: list[int] = []
+        self.clusters: list[int] = []
+
+    def search(self, known: "Coordinates", n: int, use_labels: bool) -> None:
+        z, main = known.pooled, known.main
+        some = z[:, :: math.ceil(z.shape[1] / MAX_ROWS)].copy()
+        precise, columns = self._precise(z), self.columns
+
+        def add_rescaled(function: Basis, name: str) -> list[int]:
+            values = function(precise).astype(np.float32).astype(float)
+            scales = fit_scales(values, n, use_labels)
+            return self._add(Rescaled(function, scales[0]), [name]) if scales else []
+
+        for residual in find_residuals(some, main, known.raw, columns):
+            name = f"{known.names[residual.target]} given the others"
+            self.residuals += add_rescaled(residual, name)
+        numeric = [row for row in known.raw if isinstance(known.maps[row][1], Scale)]
+        if 2 < len(numeric) <= MAX_ROTATED_COLUMNS:
+            directions = independent_directions(some[numeric], some[numeric + known.axes])
+            for k, direction in enumerate(directions, 1):
+                name = f"independent component {k}"
+                self.components += add_rescaled(Mixed(numeric, direction), name)
+            if student := find_student(some, numeric):
+                self.student = student
+                self.damping = self._add(student, ["distance from the centre"] * 2)
+        # A column's level numbers stand in for its indicators.
+        levels = list(known.levels)
+        others = [row for row in main if columns[row] not in columns[levels]]
+        if clusters := find_clusters(some, others + levels, levels, some[main]):
+            names = [f"cluster {k + 1}" for k in range(len(clusters.weights))]
+            self.clusters = self._add(clusters, names)
+
+    def _add(self, function: Basis, names: list[str]) -> list[int]:
+        first = self.start + len(self.names)
+        self.functions.append(function)
+        self.names += names
+        return list(range(first, first + len(names)))
+
+    def _precise(self, z: Array) -> Array:
+        return z[: len(self.columns)].astype(float)
+
+    def extend(self, z: Array) -> Array:
+        if not self.functions:
+            return z
+        precise = self._precise(z)
+        return np.vstack([z, *(function(precise) for function in self.functions)], dtype=np.float32)
