@@ -42,7 +42,7 @@ def _groups(table: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def _figure(scored: pd.DataFrame) -> None:
     summary = scored.groupby(["rows", "method", "suite", "task"]).squared.agg(["mean", "sem"])
-    figure, axes = plt.subplots(1, 2, sharey=True, figsize=(WIDTH, 9.5))
+    figure, axes = plt.subplots(1, 2, sharey=True, figsize=(WIDTH, 0.2 * scored.task.nunique() + 1))
     for ax, rows in zip(axes, summary.index.unique("rows"), strict=True):
         for offset, marker, method in zip(
             np.linspace(-0.3, 0.3, 6), MARKERS, ["varest", *PEERS], strict=False
@@ -134,6 +134,7 @@ def main() -> None:
         best_peer=overall[list(PEERS)].idxmin(),
         single=f"{overall[list(PEERS)].min():.1f}",
         picked=f"{overall['best for each task']:.1f}",
+        oracle_single=f"{overall[list(PEERS)].min() / overall['oracle']:.1f}",
         task_count=str(len(tasks)),
         held_out_count=str(len(tasks.loc["held_out"])),
         oracle=f"{1 / overall['oracle']:.2f}",
