@@ -22,7 +22,8 @@ chapter = Chapter("08_your_own_data")
 # ## 8.2 What the default does
 #
 # It learns the log ratio $\ln r$ by penalised logistic regression, which is the variational bound of chapter 2 for the Jensen–Shannon divergence. The log
-# ratio is a sum of small terms, such as a shift, a change of spread, or a smooth function of one or two columns. Each term's penalty is set by its Bayesian
+# ratio is a sum of small terms, such as a shift, a change of spread, or a smooth function of one or two columns. Others use structure that the pooled rows show without their labels:
+# clusters, and what is left of a column once the others have predicted it. Each term's penalty is set by its Bayesian
 # evidence, and most terms are left out. The fitted ratio then goes into the bound for whichever $f$ you asked for:
 
 # %%
