@@ -62,6 +62,11 @@ def test_coin_flips():
     assert divergence([0, 1] * 200, [0, 1, 1, 1] * 100).estimate == pytest.approx(0.144, abs=0.01)
 
 
+def test_balanced_categories_have_a_short_interval_in_total_variation():
+    x, y = (np.repeat(list("abc"), counts) for counts in ([73, 34, 58], [73, 34, 61]))
+    assert divergence(x, y, f="total_variation").interval[1] < 0.25
+
+
 def test_a_sample_against_itself(base):
     fit = divergence(base[0], base[0])
     assert fit.estimate == 0

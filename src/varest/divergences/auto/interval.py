@@ -59,9 +59,11 @@ def interval(
     )
     ends = (max(centre + sign * CRITICAL_VALUE * spread, 0) ** power for sign in (-1, 1))
     below, above = (abs(end - estimate) for end in ends)
+    # At a kink the gap is large even if P = Q, so there it says nothing about the terms.
+    gap = max(bound.optimism, 0) if power == 2 else 0
     low, high = (
         estimate - math.hypot(below, missed),
-        estimate + math.hypot(above, CRITICAL_VALUE * missed) + max(bound.optimism, 0),
+        estimate + math.hypot(above, CRITICAL_VALUE * missed) + gap,
     )
     if (math.isinf(f.slope_at_infinity) and has_mass_beyond(on_x, on_y)) or (
         math.isinf(f.value_at_zero) and has_mass_beyond(-on_y, -on_x)
