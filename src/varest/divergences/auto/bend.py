@@ -10,13 +10,13 @@ import numpy as np
 from scipy.special import expit
 
 from ..._options import Array
+from .evidence import MIN_CHANCE
 from .logistic import Design, fit_logistic, log_loss
 
 Curve = Callable[[Array], Array]
 
 MAX_ROWS = 40_000
 PRIOR_LOG_ODDS = -3.0
-MIN_CHANCE = 0.1
 # Where the slope may change, in standard deviations of the log ratio, and on which side of there.
 KNOTS, SIDES = np.array([[0, 0.8, 1.6, 0.8, 1.6], [1, 1, 1, -1, -1]])
 SLOPE_SPREAD, CHANGE_SPREAD = 2.0, 0.7

@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtr
@@ -35,6 +36,12 @@ LEVEL_FEATURES = 1_500
 EVERYTHING = "all columns"
 
 
+class Links(NamedTuple):
+    first: list[int]
+    second: list[int]
+    strengths: Array
+
+
 class Catalogue:
     """Makes each term once, and collects those on offer with their features on the pooled rows."""
 
@@ -45,6 +52,7 @@ class Catalogue:
         self.centres = self.z[:, rng.permutation(self.z.shape[1])[: 2 * self.size]].T
         self.made: dict[tuple[str, tuple[int, ...], str], tuple[Term, Array] | None] = {}
         self.offered: dict[Term, Array] = {}
+        self.links: dict[Basis, Links | None] = {}  # by the shape in which columns are compared
 
     def offer(
         self, family: str, rivals: float, rows: list[int], make: Callable[[], Basis], name: str = ""
@@ -108,10 +116,9 @@ class Catalogue:
             bases["covariance"] = white(Products(*np.array(np.triu_indices(count)).tolist()))
         for family, basis in bases.items():
             self._everywhere(f"damped {family}", 2, rows, Times(Linear(damping[:1]), basis))
-        first, second, strengths = self._links(rows, self.z[rows] * np.sqrt(self.z[damping[0]]))
-        if len(strengths) > 2:
-            basis = Times(Linear(damping[:1]), Products(first, second))
-            self._each_or_common("damped dependence", 2, basis, strengths)
+        if linked := self._damped_links:
+            basis = Times(Linear(damping[:1]), Products(linked.first, linked.second))
+            self._each_or_common("damped dependence", 2, basis, linked.strengths)
 
     def subtle(self) -> None:
         """Thinly spread differences in the residuals, the columns' shapes, and linked pairs."""
@@ -125,17 +132,27 @@ class Catalogue:
         for family, shape in (("skew", skew), ("kurtosis", kurtosis)):
             self._each_or_common(family, 2, Shaped(main, shape), np.ones(len(main)))
         for family, rivals, link in (("dependence", 1, np.asarray), ("joint spread", 2, bell)):
-            first, second, strengths = self._links(main, link(self.z[main]))
-            if len(strengths) > 2:
-                basis = Times(Shaped(first, link), Shaped(second, link))
-                self._each_or_common(family, rivals, basis, strengths)
+            if link not in self.links:
+                self.links[link] = self._find_links(main, link(self.z[main]))
+            if linked := self.links[link]:
+                basis = Times(Shaped(linked.first, link), Shaped(linked.second, link))
+                self._each_or_common(family, rivals, basis, linked.strengths)
 
-    def _links(self, rows: list[int], values: Array) -> tuple[list[int], list[int], Array]:
+    @cached_property
+    def _damped_links(self) -> Links | None:
+        if not (student := self.structure.student):
+            return None
+        damping = self.z[self.structure.damping[0]]
+        return self._find_links(student.rows, self.z[student.rows] * np.sqrt(damping))
+
+    def _find_links(self, rows: list[int], values: Array) -> Links | None:
         """Each sample is centred first, or a shift alone would link all the columns it moves."""
         parts = (values[:, sample] for sample in self.coordinates.samples)
         centred = np.hstack([part - part.mean(axis=1, keepdims=True) for part in parts])
         first, second, strengths = find_links(centred)
-        return np.take(rows, first).tolist(), np.take(rows, second).tolist(), strengths
+        if len(strengths) <= 2:
+            return None
+        return Links(np.take(rows, first).tolist(), np.take(rows, second).tolist(), strengths)
 
     def _everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
         self.offer(family, rivals, rows, lambda: basis, EVERYTHING)
