@@ -56,7 +56,8 @@ def mutual_information(
     mismatched = np.vstack([np.hstack([x[order], y[np.roll(order, shift)]]) for shift in shifts])
     with single_blas_thread():
         samples = np.hstack([x, y]), mismatched, layout
-        fit = fit_auto(samples, KL, generator, "mutual_information" if progress else None)
+        label = "mutual_information" if progress else None
+        fit = fit_auto(samples, KL, generator, label, independent=False)
     entropy, error = min(_entropy(x), _entropy(y))
     low, high = fit.interval
     return MutualInformation(

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..._options import Array
-from . import interactions
+from . import interactions, whitened
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import Screen, best_pairs, best_rows, strongest
@@ -17,8 +17,8 @@ SINGLES, PRODUCTS, TAILS, SMOOTH_CURVES, ROUGH_CURVES, JUMPS = 24, 60, 4, 12, 2,
 JUMP_PLACES = 20  # about as many as the data can tell apart in one column
 
 
-def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dict[Term, Array]:
-    """The terms in use, and new ones that correlate with the residuals. The first n rows are x."""
+def propose(catalogue: Catalogue, screen: Screen, flexible: bool) -> dict[Term, Array]:
+    """The terms in use, and new ones that correlate with the residuals."""
     if not catalogue.main:
         return {}
     catalogue.offered = {term: rows for term, rows in catalogue.offered.items() if term.variance}
@@ -28,6 +28,7 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
     catalogue.levels(categories)
     catalogue.dense()
     catalogue.damped()
+    whitened.transports(catalogue, screen)
     _wide_shift(catalogue, screen)
     interest = _single_coordinates(catalogue, screen)
     interest[[term.rows[0] for term in in_use if len(term.rows) == 1]] = np.inf
@@ -37,6 +38,7 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
         catalogue.product(pair)
     if flexible:
         catalogue.subtle()
+        whitened.polynomials(catalogue, screen)
         _tails(catalogue, screen, shortlist)
         interactions.relations(catalogue, screen, shortlist)
         _curves(catalogue, screen)
@@ -46,7 +48,7 @@ def propose(catalogue: Catalogue, screen: Screen, n: int, flexible: bool) -> dic
         interactions.relations_to_two(catalogue, screen, shortlist[:FEW_COLUMNS])
         interactions.clusters(catalogue, screen)
         interactions.joint_kernels(catalogue, in_use)
-        interactions.bands(catalogue, shortlist[:FEW_COLUMNS], n)
+        interactions.bands(catalogue, shortlist[:FEW_COLUMNS])
         ranked = {row: numbers[row] for row in categories}
         interactions.level_interactions(catalogue, screen, shortlist, ranked)
     return catalogue.offered

@@ -82,6 +82,7 @@ class Catalogue:
         if len(main) < 2:
             return
         affordable, leading = len(main) <= MAX_ROTATED_FEATURES, axes[:FEW_COLUMNS]
+        ones = np.ones(len(main))
         first, second = (np.take(leading, side).tolist() for side in np.triu_indices(len(leading)))
         for wanted, family, rows, make in (
             (affordable, "shift", main, partial(Linear, main)),
@@ -92,8 +93,8 @@ class Catalogue:
                 partial(Linear, raw),
             ),
             (affordable, "spread", main, partial(Products, main, main)),
-            (len(main) > 2, "common shift", main, partial(Mixed, main, np.ones((1, len(main))))),
-            (len(main) > 2, "common spread", raw, partial(Products, raw, raw, summed=True)),
+            (len(main) > 2, "common shift", main, partial(Common, Linear(main), ones)),
+            (len(main) > 2, "common spread", raw, partial(Common, Products(raw, raw), ones)),
             (True, "shift along axes", axes, partial(Linear, axes)),
             (True, "spread along axes", axes, partial(Products, axes, axes)),
             (True, "covariance", leading, partial(Products, first, second)),

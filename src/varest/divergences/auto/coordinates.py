@@ -109,6 +109,11 @@ class Coordinates:
         self.derived += self.structure.residuals + self.structure.components
         self.pooled = self.structure.extend(self.pooled)
 
+    @property
+    def all_numeric(self) -> bool:
+        """Whether some columns vary, and none of those has categories or a point mass."""
+        return bool(self.maps) and all(isinstance(function, Scale) for _, function in self.maps)
+
     def _add(self, column: int, name: str, function: Scale | Indicator | LevelNumber) -> int:
         self.maps.append((column, function))
         self.names.append(name)

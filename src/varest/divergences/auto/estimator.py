@@ -7,15 +7,16 @@ import numpy as np
 from ..._columns import Layout
 from ..._compute import map_threads, row_blocks
 from ..._options import Array
-from ..generators import Generator
+from ..generators import KL, REVERSE_KL, Generator
 from ..results import AutoFit, RatioModel
 from .bend import find_bend
 from .bound import evaluate_bound
 from .coordinates import Coordinates
 from .copies import mean_copies
-from .interval import interval
+from .interval import CRITICAL_VALUE, interval
 from .logistic import Design, fit_logistic
 from .model import select_terms, with_faint_terms
+from .normal.opinion import second_opinion
 
 SELECTION_ROWS = 8_000
 
@@ -45,9 +46,16 @@ def _all_coordinates(coordinates: Coordinates, x: Array, y: Array, label: str | 
 
 
 def fit_auto(
-    samples: tuple[Array, Array, Layout], f: Generator, rng: np.random.Generator, label: str | None
+    samples: tuple[Array, Array, Layout],
+    f: Generator,
+    rng: np.random.Generator,
+    label: str | None,
+    independent: bool = True,
 ) -> AutoFit:
-    """Choose the terms, refit them to all rows, and put the ratio into the variational bound."""
+    """Choose the terms, refit them to all rows, and put the ratio into the variational bound.
+
+    `independent` is false if the rows of y were made from those of x.
+    """
     x, y, layout = samples
     n, m = len(x), len(y)
     some_x, some_y = _for_selection(x, rng), _for_selection(y, rng)
@@ -69,6 +77,12 @@ def fit_auto(
     if thinned and bound.fitted - bound.optimism > bound.variance**0.5:
         differ = 1.0  # all the rows show what the selection's rows could not
     estimate = min(max(bound.estimate(differ), 0.0), f.maximum)
+    low, high = interval(f, estimate, bound, selection.doubt, n)
+    if f in (KL, REVERSE_KL) and independent and copies == 1 and coordinates.all_numeric:
+        pair = (some_x, some_y) if f is KL else (some_y, some_x)
+        estimate, error = second_opinion(*pair, estimate, bound)
+        low = max(min(low, estimate - CRITICAL_VALUE * error), 0.0)
+        high = max(high, estimate + CRITICAL_VALUE * error)
     del coordinates.pooled
     terms = sorted(
         (term for term in model.terms if term.chance > 0.5), key=lambda term: -term.variance
@@ -78,6 +92,6 @@ def fit_auto(
         f=f.name,
         method="auto",
         _model=RatioModel.of(replace(model, theta=theta), *samples),
-        interval=interval(f, estimate, bound, selection.doubt, n),
+        interval=(low, high),
         terms=tuple(term.name for term in terms),
     )

@@ -8,18 +8,13 @@ import numpy as np
 from ..._options import Array
 from .catalogue import EVERYTHING, FEW_COLUMNS, Catalogue
 from .coordinates import INDICATED_LEVELS
-from .screening import Screen, best_pairs, best_rows, strongest
+from .screening import Screen, best_pairs, best_rows, beyond_chance, strongest
 from .shapes import bell, excess, odds, ripples, sharp_sign, soft_sign
 from .terms import Basis, Levels, Linear, Mixed, Offsets, Products, Shaped, Term, Times
 
 # How many terms of each kind survive screening.
 SURFACES, TRIPLES, RELATIONS, PARTNERS, CLUSTERS, LEVEL_INTERACTIONS = 2, 4, 2, 4, 3, 3
 INTERACTING_CATEGORIES = 12
-
-
-def _beyond_chance(freedom: int, deviations: float) -> float:
-    """A threshold for a χ² statistic."""
-    return freedom + deviations * math.sqrt(2 * freedom)
 
 
 def _centred(features: Array) -> Array:
@@ -41,7 +36,7 @@ def relations(catalogue: Catalogue, screen: Screen, columns: list[int]) -> None:
     for family, shape, paired in (("relation", np.asarray, residuals), ("noise", excess, rows)):
         scores = screen.products(shape(z[rows]), z[columns]) * np.not_equal.outer(rows, columns)
         rivals = len(rows) * (1 if family == "relation" else 2)
-        for row in best_rows(rows, scores.sum(axis=1), RELATIONS, _beyond_chance(len(columns), 3)):
+        for row in best_rows(rows, scores.sum(axis=1), RELATIONS, beyond_chance(len(columns), 3)):
             others = [column for column in columns if column != row]
             make = partial(Times, Shaped([row], shape), Linear(others))
             catalogue.offer(family, rivals, [row, *others], make, catalogue.coordinates.names[row])
@@ -89,16 +84,30 @@ def clusters(catalogue: Catalogue, screen: Screen) -> None:
     catalogue.offer("cluster odds", 3, rows, partial(Shaped, rows, odds), EVERYTHING)
     for row in best_rows(rows, screen.singles(odds(z[rows])), CLUSTERS):
         catalogue.offer("odds", 3 * len(rows), [row], partial(Shaped, [row], odds))
-    centres = z[rows] @ z[raw].T / (z[rows].sum(axis=1, keepdims=True) + 1)
-    for family, power in (("shift within", 1), ("spread within", 2)):
-        bases = {
-            row: Times(Linear([row]), Offsets(raw, centre[:, None], power))
-            for row, centre in zip(rows, centres, strict=True)
-        }
-        scores = np.array([screen.singles(basis(z)).sum() for basis in bases.values()])
-        for row in best_rows(rows, scores, CLUSTERS, _beyond_chance(len(raw), 2)):
-            name = catalogue.coordinates.names[row]
-            catalogue.offer(family, len(rows), [row, *raw], partial(bases.__getitem__, row), name)
+    _within_clusters(catalogue, screen, "spread within", raw, 2)
+    _within_clusters(catalogue, screen, "shift within", catalogue.main, 1)
+    if raw != catalogue.main:
+        _within_clusters(catalogue, screen, "shift within, own scale", raw, 1)
+
+
+def _within_clusters(
+    catalogue: Catalogue, screen: Screen, family: str, columns: list[int], power: int
+) -> None:
+    """A power of the offset from one cluster's centre, in all columns or in one."""
+    z, rows = catalogue.z, catalogue.structure.clusters
+    centres = z[rows] @ z[columns].T / (z[rows].sum(axis=1, keepdims=True) + 1)
+
+    def within(k: int, part: slice = slice(None)) -> Basis:
+        return Times(Linear([rows[k]]), Offsets(columns[part], centres[k, part, None], power))
+
+    scores = np.array([screen.singles(within(k)(z)) for k in range(len(rows))])
+    for k in strongest(scores.sum(axis=1), CLUSTERS, beyond_chance(len(columns), 2)):
+        name = catalogue.coordinates.names[rows[k]]
+        catalogue.offer(family, len(rows), [rows[k], *columns], partial(within, k), name)
+    for position in strongest(scores.ravel(), 2 * CLUSTERS, 7):
+        k, column = divmod(position, len(columns))
+        make = partial(within, k, slice(column, column + 1))
+        catalogue.offer(f"{family}, one column", 2 * scores.size, [rows[k], columns[column]], make)
 
 
 def surfaces(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
@@ -114,7 +123,7 @@ def surfaces(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
     waves = _centred(ripples(z[:FEW_COLUMNS]))
     flat, (count, columns, _) = np.concatenate(waves), waves.shape
     scores = screen.products(flat, flat).reshape(count, columns, count, columns).sum(axis=(0, 2))
-    for pair in best_pairs(rows[:columns], scores, 1, _beyond_chance(count**2, 5)):
+    for pair in best_pairs(rows[:columns], scores, 1, beyond_chance(count**2, 5)):
         catalogue.kernels("surface", rivals, pair, (1.2, 0.6, 0.3))
 
 
@@ -128,17 +137,18 @@ def joint_kernels(catalogue: Catalogue, in_use: list[Term]) -> None:
         catalogue.kernels("joint", 2, sorted(rows), (1.2, 0.6))
 
 
-def bands(catalogue: Catalogue, columns: list[int], n: int) -> None:
+def bands(catalogue: Catalogue, columns: list[int]) -> None:
     """Any function of b − βa, for the two columns whose covariance differs most.
 
     If b is βa plus noise in x, the edges of that noise are straight lines in these columns.
     """
     own = dict(zip(catalogue.main, catalogue.coordinates.raw, strict=True))
     z, rows = catalogue.z, [own[row] for row in columns]
-    change = np.abs(np.atleast_2d(np.cov(z[rows, :n]) - np.cov(z[rows, n:])))
+    x, y = (z[:, sample] for sample in catalogue.coordinates.samples)
+    change = np.abs(np.atleast_2d(np.cov(x[rows]) - np.cov(y[rows])))
     for pair in best_pairs(rows, change, 1, 0.3):
         for ordered in (pair, pair[::-1]):
-            moments = np.cov(z[ordered, :n])
+            moments = np.cov(x[ordered])
             mixing = np.array([[-moments[0, 1] / (moments[0, 0] + 1e-6), 1]])
             steps = catalogue.steps(0, (mixing @ z[ordered])[0])
             catalogue.offer("band", 2 * len(rows), ordered, partial(Mixed, ordered, mixing, steps))

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..._options import Array
 from ..generators import Generator
-from .bound import Evaluation
+from .bound import MAX_LOG_RATIO, Evaluation
 
 # A little over 1.96, for the choice of terms, which the delta method does not see.
 CRITICAL_VALUE = 2.1
@@ -33,6 +33,21 @@ def has_mass_beyond(scores: Array, others: Array) -> bool:
     return expected_if_alike >= EDGE_ROWS and beyond >= EDGE_JUMP * (between + 2) / (EDGE_ROWS - 1)
 
 
+def _extrapolated(f: Generator, on_x: Array, on_y: Array) -> float:
+    """The part of the divergence from rows that score beyond all of the other sample.
+
+    It is 0 on a side where f is bounded, since there a larger ratio would change little.
+    """
+    above, below = (
+        np.exp(np.clip(scores, -MAX_LOG_RATIO, MAX_LOG_RATIO))
+        for scores in (on_x[on_x > on_y.max()], on_y[on_y < on_x.min()])
+    )
+    return float(
+        math.isinf(f.slope_at_infinity) * np.sum(f.value(above) / above) / len(on_x)
+        + math.isinf(f.value_at_zero) * np.sum(f.value(below)) / len(on_y)
+    )
+
+
 def interval(
     f: Generator, estimate: float, bound: Evaluation, doubt: float, n: int
 ) -> tuple[float, float]:
@@ -41,7 +56,7 @@ def interval(
     That scale is the square root for smooth f, whose divergence is quadratic near P = Q. The
     upper end allows for `doubt`: differences too faint to have been taken into the fit. What the
     terms cannot express only lowers an estimate, and is more where the fit needs many features, so
-    the upper end also gains the gap between the two bounds.
+    the upper end also gains the gap between the two bounds, and what was extrapolated once more.
     """
     on_x, on_y = bound.held_out[:n], bound.held_out[n:]
     noise = 1 / len(on_x) + 1 / len(on_y)
@@ -61,6 +76,7 @@ def interval(
     below, above = (abs(end - estimate) for end in ends)
     # At a kink the gap is large even if P = Q, so there it says nothing about the terms.
     gap = max(bound.optimism, 0) if power == 2 else 0
+    gap += _extrapolated(f, on_x, on_y)
     low, high = (
         estimate - math.hypot(below, missed),
         estimate + math.hypot(above, CRITICAL_VALUE * missed) + gap,

@@ -89,7 +89,7 @@ def select_terms(
         residuals, weights = residuals_and_weights(log_ratio + np.log(n / m), from_x)
         residuals, weights = residuals / copies, weights / copies
         # Flexible terms wait a round, or they would take the credit for a strong linear effect.
-        if proposed := propose(catalogue, Screen(residuals, weights), n, flexible=stage > 0):
+        if proposed := propose(catalogue, Screen(residuals, weights), flexible=stage > 0):
             # With a third of the squared residuals, the parabola matches the likelihood's skew.
             # Without, one outlier in the smaller sample would pass for strong evidence.
             curvature = (2 * weights + copies * residuals**2) / 3

@@ -1,8 +1,15 @@
 """Cheap score statistics: how much of the current residuals a feature could explain."""
 
+import math
+
 import numpy as np
 
 from ..._options import Array
+
+
+def beyond_chance(freedom: int, deviations: float) -> float:
+    """A threshold for a χ² statistic."""
+    return freedom + deviations * math.sqrt(2 * freedom)
 
 
 def strongest(scores: Array, count: int, threshold: float = -np.inf) -> Array:

@@ -1,6 +1,7 @@
 """Fixed functions of a coordinate that is nearly standard normal."""
 
 import math
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -42,6 +43,29 @@ def common_curve(z: Array) -> Array:
     shapes = 0.5 * z, 0.35 * excess(z), 2 * skew(z), 2 * kurtosis(z)
     waves = 0.4 * np.sin(2.5 * z), 0.4 * np.cos(2.5 * z)
     return np.array([shape.sum(axis=0) for shape in (*shapes, *waves)])
+
+
+def squash(z: Array) -> Array:
+    """Close to z, with a variance near 1, but bounded, so that outliers do not rule a product."""
+    return 2.85 * np.tanh(z / 2.5)
+
+
+def quadratics(z: Array) -> Array:
+    """Every product of two squashed coordinates."""
+    z, (first, second) = squash(z), np.triu_indices(len(z))
+    return z[first] * z[second]
+
+
+def cubics(z: Array) -> Array:
+    """Every product of three squashed coordinates, less what lines explain, as Hermite's are."""
+    z = squash(z)
+    hermite = np.array([np.ones_like(z), z, 0.85 * excess(z), 0.75 * z * (z * z - 2.2)])
+    return np.array(
+        [
+            math.prod(hermite[triple.count(k), k] for k in set(triple))
+            for triple in combinations_with_replacement(range(len(z)), 3)
+        ]
+    )
 
 
 def ripples(z: Array) -> Array:

@@ -23,15 +23,13 @@ class Linear:
 
 @dataclass(frozen=True)
 class Products:
-    """zᵢzⱼ for each listed pair, or their sum."""
+    """zᵢzⱼ for each listed pair."""
 
     first: list[int]
     second: list[int]
-    summed: bool = False
 
     def __call__(self, z: Array) -> Array:
-        first, second = z[self.first], z[self.second]
-        return np.einsum("ij,ij->j", first, second)[None] if self.summed else first * second
+        return z[self.first] * z[self.second]
 
 
 @dataclass(frozen=True)

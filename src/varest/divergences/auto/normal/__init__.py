@@ -1,0 +1,1 @@
+"""A second opinion on KL, in closed form, for samples that look normal."""
