@@ -9,11 +9,11 @@ from . import interactions, whitened
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import Screen, best_pairs, best_rows, strongest
-from .shapes import lower_tail, upper_tail
+from .shapes import blunt, lower_tail, upper_tail
 from .terms import Linear, Mixed, Products, Shaped, Steps, Term
 
 # How many terms of each kind survive screening.
-SINGLES, PRODUCTS, TAILS, SMOOTH_CURVES, ROUGH_CURVES, JUMPS = 24, 60, 4, 12, 2, 4
+SINGLES, PRODUCTS, BLUNT, TAILS, SMOOTH_CURVES, ROUGH_CURVES, JUMPS = 24, 60, 4, 4, 12, 2, 4
 JUMP_PLACES = 20  # about as many as the data can tell apart in one column
 
 
@@ -88,6 +88,9 @@ def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
                 catalogue.offer(
                     "quadratic" + suffix, rivals, [row], partial(Products, [row], [row])
                 )
+        if rows is main:
+            for row in best_rows(rows, square, BLUNT, 4):
+                catalogue.offer("blunt quadratic", rivals, [row], partial(Shaped, [row], blunt))
     return interest
 
 

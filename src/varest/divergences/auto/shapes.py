@@ -20,6 +20,11 @@ def bell(z: Array) -> Array:
     return np.exp(-z * z / 2) - 2**-0.5
 
 
+def blunt(z: Array) -> Array:
+    """ln(1 + z²): how a change of spread shows if the tails are heavy, where z² overshoots."""
+    return np.log1p(z * z)
+
+
 def soft_sign(z: Array) -> Array:
     return np.tanh(2 * z)
 

@@ -77,9 +77,9 @@ class Structure:
             for k, direction in enumerate(directions, 1):
                 name = f"independent component {k}"
                 self.components += add_rescaled(Mixed(numeric, direction), name)
-            if student := find_student(some, numeric):
-                self.student = student
-                self.damping = self._add(student, ["distance from the centre"] * 2)
+        if 1 < len(numeric) <= MAX_ROTATED_COLUMNS and (student := find_student(some, numeric)):
+            self.student = student
+            self.damping = self._add(student, ["distance from the centre"] * 2)
         # A column's level numbers stand in for its indicators.
         levels = list(known.levels)
         others = [row for row in main if columns[row] not in columns[levels]]
