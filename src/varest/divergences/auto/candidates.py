@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ..._options import Array
-from . import interactions, whitened
+from . import interactions, mixtures, whitened
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import Screen, best_pairs, best_rows, strongest
@@ -46,7 +46,8 @@ def propose(catalogue: Catalogue, screen: Screen, flexible: bool) -> dict[Term, 
         interactions.surfaces(catalogue, screen, shortlist)
         interactions.triples(catalogue, screen, shortlist[:FEW_COLUMNS])
         interactions.relations_to_two(catalogue, screen, shortlist[:FEW_COLUMNS])
-        interactions.clusters(catalogue, screen)
+        mixtures.clusters(catalogue, screen)
+        mixtures.ellipses(catalogue, screen)
         interactions.joint_kernels(catalogue, in_use)
         interactions.bands(catalogue, shortlist[:FEW_COLUMNS])
         ranked = {row: numbers[row] for row in categories}

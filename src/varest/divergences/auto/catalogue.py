@@ -13,7 +13,7 @@ from ..._options import Array
 from .coordinates import MAX_LEVELS, Coordinates
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import strongest
-from .shapes import bell, common_curve, kurtosis, skew
+from .shapes import bell, common_curve, excess, kurtosis, skew
 from .structure.links import find_links
 from .terms import (
     Basis,
@@ -107,7 +107,7 @@ class Catalogue:
         if not (student := self.structure.student):
             return
         rows, damping = student.rows, self.structure.damping
-        self._everywhere("tail weight", 2, damping, Linear(damping))
+        self.everywhere("tail weight", 2, damping, Linear(damping))
         white, count = partial(Mixed, rows, student.whitening), len(rows)
         bases: dict[str, Basis] = {
             "shift": Linear(rows),
@@ -116,7 +116,7 @@ class Catalogue:
         if count <= FEW_COLUMNS:
             bases["covariance"] = white(Products(*np.array(np.triu_indices(count)).tolist()))
         for family, basis in bases.items():
-            self._everywhere(f"damped {family}", 2, rows, Times(Linear(damping[:1]), basis))
+            self.everywhere(f"damped {family}", 2, rows, Times(Linear(damping[:1]), basis))
         if linked := self._damped_links:
             basis = Times(Linear(damping[:1]), Products(linked.first, linked.second))
             self._each_or_common("damped dependence", 2, basis, linked.strengths)
@@ -125,11 +125,11 @@ class Catalogue:
         """Thinly spread differences in the residuals, the columns' shapes, and linked pairs."""
         main, residuals = self.main, self.structure.residuals
         if len(residuals) > 1:
-            self._everywhere("shift of residuals", 2, residuals, Linear(residuals))
-            self._everywhere("spread of residuals", 2, residuals, Products(residuals, residuals))
+            self.everywhere("shift of residuals", 2, residuals, Linear(residuals))
+            self.everywhere("spread of residuals", 2, residuals, Products(residuals, residuals))
         if not 2 < len(main) <= MANY_COLUMNS:
             return
-        self._everywhere("common curve", 1, main, Shaped(main, common_curve))
+        self.everywhere("common curve", 1, main, Shaped(main, common_curve))
         for family, shape in (("skew", skew), ("kurtosis", kurtosis)):
             self._each_or_common(family, 2, Shaped(main, shape), np.ones(len(main)))
         for family, rivals, link in (("dependence", 1, np.asarray), ("joint spread", 2, bell)):
@@ -138,6 +138,11 @@ class Catalogue:
             if linked := self.links[link]:
                 basis = Times(Shaped(linked.first, link), Shaped(linked.second, link))
                 self._each_or_common(family, rivals, basis, linked.strengths)
+        if linked := self.links[bell]:
+            # One column's variance follows the other's size, as in a series of returns.
+            both, partners = linked.first + linked.second, linked.second + linked.first
+            basis = Times(Shaped(both, excess), Shaped(partners, bell))
+            self._each_or_common("volatility", 2, basis, np.tile(linked.strengths, 2))
 
     @cached_property
     def _damped_links(self) -> Links | None:
@@ -155,12 +160,12 @@ class Catalogue:
             return None
         return Links(np.take(rows, first).tolist(), np.take(rows, second).tolist(), strengths)
 
-    def _everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
+    def everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
         self.offer(family, rivals, rows, lambda: basis, EVERYTHING)
 
     def _each_or_common(self, family: str, rivals: float, basis: Basis, weights: Array) -> None:
-        self._everywhere(family, rivals, self.main, basis)
-        self._everywhere(f"common {family}", rivals, self.main, Common(basis, weights))
+        self.everywhere(family, rivals, self.main, basis)
+        self.everywhere(f"common {family}", rivals, self.main, Common(basis, weights))
 
     def levels(self, rows: list[int]) -> None:
         """A value for each level, for as many of these categories as can be afforded."""

@@ -6,14 +6,14 @@ from functools import partial, reduce
 import numpy as np
 
 from ..._options import Array
-from .catalogue import EVERYTHING, FEW_COLUMNS, Catalogue
+from .catalogue import FEW_COLUMNS, Catalogue
 from .coordinates import INDICATED_LEVELS
 from .screening import Screen, best_pairs, best_rows, beyond_chance, strongest
-from .shapes import bell, excess, odds, ripples, sharp_sign, soft_sign
-from .terms import Basis, Levels, Linear, Mixed, Offsets, Products, Shaped, Term, Times
+from .shapes import bell, excess, ripples, sharp_sign, soft_sign
+from .terms import Basis, Levels, Linear, Mixed, Products, Shaped, Term, Times
 
 # How many terms of each kind survive screening.
-SURFACES, TRIPLES, RELATIONS, PARTNERS, CLUSTERS, LEVEL_INTERACTIONS = 2, 4, 2, 4, 3, 3
+SURFACES, TRIPLES, RELATIONS, PARTNERS, LEVEL_INTERACTIONS = 2, 4, 2, 4, 3
 INTERACTING_CATEGORIES = 12
 
 
@@ -74,42 +74,6 @@ def triples(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
         _parity(catalogue, "octants", 2 * rivals, triple, sharp_sign)
 
 
-def clusters(catalogue: Catalogue, screen: Screen) -> None:
-    """A change in the clusters' shares, or in the place or spread of one of them."""
-    z, raw, rows = catalogue.z, catalogue.coordinates.raw, catalogue.structure.clusters
-    if not rows:
-        return
-    catalogue.offer("cluster shares", 3, rows, partial(Linear, rows), EVERYTHING)
-    # A cluster that only one sample has adds ln(1 + its odds) to the log ratio.
-    catalogue.offer("cluster odds", 3, rows, partial(Shaped, rows, odds), EVERYTHING)
-    for row in best_rows(rows, screen.singles(odds(z[rows])), CLUSTERS):
-        catalogue.offer("odds", 3 * len(rows), [row], partial(Shaped, [row], odds))
-    _within_clusters(catalogue, screen, "spread within", raw, 2)
-    _within_clusters(catalogue, screen, "shift within", catalogue.main, 1)
-    if raw != catalogue.main:
-        _within_clusters(catalogue, screen, "shift within, own scale", raw, 1)
-
-
-def _within_clusters(
-    catalogue: Catalogue, screen: Screen, family: str, columns: list[int], power: int
-) -> None:
-    """A power of the offset from one cluster's centre, in all columns or in one."""
-    z, rows = catalogue.z, catalogue.structure.clusters
-    centres = z[rows] @ z[columns].T / (z[rows].sum(axis=1, keepdims=True) + 1)
-
-    def within(k: int, part: slice = slice(None)) -> Basis:
-        return Times(Linear([rows[k]]), Offsets(columns[part], centres[k, part, None], power))
-
-    scores = np.array([screen.singles(within(k)(z)) for k in range(len(rows))])
-    for k in strongest(scores.sum(axis=1), CLUSTERS, beyond_chance(len(columns), 2)):
-        name = catalogue.coordinates.names[rows[k]]
-        catalogue.offer(family, len(rows), [rows[k], *columns], partial(within, k), name)
-    for position in strongest(scores.ravel(), 2 * CLUSTERS, 7):
-        k, column = divmod(position, len(columns))
-        make = partial(within, k, slice(column, column + 1))
-        catalogue.offer(f"{family}, one column", 2 * scores.size, [rows[k], columns[column]], make)
-
-
 def surfaces(catalogue: Catalogue, screen: Screen, rows: list[int]) -> None:
     """Any smooth function of two columns, screened by products of bell curves and of ripples."""
     if len(rows) < 3:
@@ -131,7 +95,8 @@ def joint_kernels(catalogue: Catalogue, in_use: list[Term]) -> None:
     """Any smooth function of the few coordinates that have proved to matter."""
     proved = (term.rows for term in in_use if term.chance > 0.5 and len(term.rows) <= 3)
     found = dict.fromkeys(row for rows in proved for row in rows)
-    labels = [*catalogue.coordinates.levels, *catalogue.structure.clusters]
+    structure = catalogue.structure
+    labels = [*catalogue.coordinates.levels, *structure.clusters, *structure.ellipses]
     rows = [row for row in found if row not in labels][:5]
     if 1 < len(rows) < len(catalogue.main):
         catalogue.kernels("joint", 2, sorted(rows), (1.2, 0.6))

@@ -5,6 +5,7 @@ A basis maps coordinates to an array with one row per feature and one column per
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
@@ -45,14 +46,14 @@ class Shaped:
 
 @dataclass(frozen=True)
 class Offsets:
-    """A power of each coordinate's distance from a centre."""
+    """A basis on the coordinates' offsets from a centre."""
 
     rows: list[int]
     centre: Array
-    power: int
+    then: Basis
 
     def __call__(self, z: Array) -> Array:
-        return (z[self.rows] - self.centre) ** self.power
+        return self.then(z[self.rows] - self.centre)
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,17 @@ class Common:
 
     def __call__(self, z: Array) -> Array:
         return self.weights.astype(np.float32)[None] @ self.basis(z)
+
+
+@dataclass(frozen=True)
+class Combined:
+    """The features of several bases, side by side or added up."""
+
+    bases: list[Basis]
+    combine: Callable[[list[Array]], Any]
+
+    def __call__(self, z: Array) -> Array:
+        return np.asarray(self.combine([basis(z) for basis in self.bases]))
 
 
 @dataclass(frozen=True)

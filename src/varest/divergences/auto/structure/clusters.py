@@ -27,10 +27,10 @@ class Clusters:
 
     def __call__(self, z: Array) -> Array:
         """The chance that each row belongs to each cluster."""
-        return _memberships(self.weights @ self.statistics(z))[0]
+        return memberships(self.weights @ self.statistics(z))[0]
 
 
-def _memberships(log_densities: Array) -> tuple[Array, float]:
+def memberships(log_densities: Array) -> tuple[Array, float]:
     """The E step, with the log likelihood."""
     top = log_densities.max(axis=0)
     densities = np.exp(np.maximum(log_densities - top, -30))
@@ -54,7 +54,7 @@ def _fit(statistics: Array, shares: Array, numeric: int) -> tuple[float, Array, 
                 np.log(chances),
             ]
         )
-        shares, likelihood = _memberships(weights @ statistics)
+        shares, likelihood = memberships(weights @ statistics)
         if likelihood < previous + 0.5:
             break
         previous = likelihood

@@ -11,6 +11,7 @@ from ..marginals import Scale, fit_scales
 from ..terms import Basis, Mixed
 from .clusters import find_clusters
 from .components import independent_directions
+from .ellipses import Ellipses, find_ellipses
 from .relations import find_residuals
 from .student import Student, find_student
 
@@ -36,6 +37,10 @@ class Rescaled:
         return self.scale(self.function(z).astype(np.float32))
 
 
+def _numbered(name: str, count: int) -> list[str]:
+    return [f"{name} {k + 1}" for k in range(count)]
+
+
 class Structure:
     """Further coordinates, which follow the first `start`.
 
@@ -45,6 +50,8 @@ class Structure:
         student: A Student law for the numeric columns, if they are extreme together.
         damping: The rows of its weight for each observation, and of the logarithm of that.
         clusters: The rows of the chance of belonging to each cluster.
+        mixture: Normal laws with correlations of their own, if one does not describe the rows.
+        ellipses: The rows of the chance of belonging to each of those.
     """
 
     def __init__(self, start: int, columns: list[int]) -> None:
@@ -57,6 +64,8 @@ class Structure:
         self.student: Student | None = None
         self.damping: list[int] = []
         self.clusters: list[int] = []
+        self.mixture: Ellipses | None = None
+        self.ellipses: list[int] = []
 
     def search(self, known: "Coordinates", n: int, use_labels: bool) -> None:
         z, main = known.pooled, known.main
@@ -77,15 +86,22 @@ class Structure:
             for k, direction in enumerate(directions, 1):
                 name = f"independent component {k}"
                 self.components += add_rescaled(Mixed(numeric, direction), name)
-        if 1 < len(numeric) <= MAX_ROTATED_COLUMNS and (student := find_student(some, numeric)):
+        if len(numeric) > 1 and (student := find_student(some, numeric)):
             self.student = student
             self.damping = self._add(student, ["distance from the centre"] * 2)
+        if use_labels:  # the permutation test has no terms for clusters
+            self._search_clusters(known, some)
+
+    def _search_clusters(self, known: "Coordinates", z: Array) -> None:
         # A column's level numbers stand in for its indicators.
         levels = list(known.levels)
-        others = [row for row in main if columns[row] not in columns[levels]]
-        if clusters := find_clusters(some, others + levels, levels, some[main]):
-            names = [f"cluster {k + 1}" for k in range(len(clusters.weights))]
-            self.clusters = self._add(clusters, names)
+        others = [row for row in known.main if self.columns[row] not in self.columns[levels]]
+        if not (clusters := find_clusters(z, others + levels, levels, z[known.main])):
+            return
+        self.clusters = self._add(clusters, _numbered("cluster", len(clusters.weights)))
+        if mixture := find_ellipses(z, clusters.numeric, clusters(z)):
+            self.mixture = mixture
+            self.ellipses = self._add(mixture, _numbered("ellipse", len(mixture.counts)))
 
     def _add(self, function: Basis, names: list[str]) -> list[int]:
         first = self.start + len(self.names)
