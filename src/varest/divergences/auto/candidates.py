@@ -72,11 +72,11 @@ def _wide_shift(catalogue: Catalogue, screen: Screen) -> None:
 
 def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
     """Lines and parabolas in one coordinate. Returns each coordinate's better score."""
-    main, derived = catalogue.main, catalogue.coordinates.derived
-    own = sorted(set(catalogue.coordinates.raw) - set(main))
+    main, coordinates = catalogue.main, catalogue.coordinates
+    own = sorted(set(coordinates.raw) - set(main))
     interest = np.zeros(len(catalogue.z))
     residuals = catalogue.structure.residuals
-    axes = [row for row in derived if row not in residuals]
+    axes = [row for row in coordinates.derived if row not in residuals]
     kinds = {"": main, ", own scale": own, " along an axis": axes, " residual": residuals}
     for suffix, rows in kinds.items():
         z, rivals = catalogue.z[rows], len(rows) * (3 if suffix else 1)
@@ -90,7 +90,7 @@ def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
                     "quadratic" + suffix, rivals, [row], partial(Products, [row], [row])
                 )
         if rows is main:
-            for row in best_rows(rows, square, BLUNT, 4):
+            for row in filter(coordinates.has_heavy_tails, best_rows(rows, square, BLUNT, 4)):
                 catalogue.offer("blunt quadratic", rivals, [row], partial(Shaped, [row], blunt))
     return interest
 

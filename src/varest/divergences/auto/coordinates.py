@@ -114,6 +114,14 @@ class Coordinates:
         """Whether some columns vary, and none of those has categories or a point mass."""
         return bool(self.maps) and all(isinstance(function, Scale) for _, function in self.maps)
 
+    def has_heavy_tails(self, row: int) -> bool:
+        """Whether the samples' mean kurtosis exceeds a normal law's, in the column's own units."""
+        if not isinstance(scale := self.maps[row][1], Scale):
+            return False
+        values = np.interp(self.pooled[row], scale.scores, scale.knots / np.abs(scale.knots).max())
+        squares = [np.square(values[part] - values[part].mean()) for part in self.samples]
+        return sum(np.mean(s * s) / (s.mean() ** 2 + 1e-300) - 3 for s in squares) > 0
+
     def _add(self, column: int, name: str, function: Scale | Indicator | LevelNumber) -> int:
         self.maps.append((column, function))
         self.names.append(name)

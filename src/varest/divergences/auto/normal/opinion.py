@@ -16,7 +16,7 @@ from .normality import chance_of_normality
 from .samples import Sample
 
 MAX_COLUMNS = 100
-MIN_ROWS, ROWS_PER_COLUMN = 100, 3
+MIN_ROWS, ROWS_PER_COLUMN = 200, 3  # fewer cannot vouch for normality
 MIN_VARIANCE = 1e-9  # of standardised columns; less is rounding
 MIN_NORMALITY = 0.01
 INEFFICIENCY = 0.4  # the share of the bound's variance that the closed forms are credited to save
@@ -58,7 +58,7 @@ def second_opinion(x: Array, y: Array, estimate: float, bound: Evaluation) -> tu
         gap = form.estimate - estimate
         # Fitted log ratios are too large, so scale them to their unbiased mean.
         log_ratio = form.log_ratio * form.estimate / max(form.log_ratio.mean(), 1e-9)
-        unseen = np.maximum(log_ratio - reach, 0).mean()
+        unseen = np.maximum(log_ratio - reach, 0).mean() if gap > 0 else 0
         ours = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + unseen**2
         together = ours + form.excess + unused * form.variance
         agreement = expit((MAX_DISAGREEMENT**2 - gap**2 / together) / 2)
