@@ -15,7 +15,7 @@ VARIANCES = np.geomspace(1e-4, 1e3, 36)
 LOG_PRIOR = -0.5 * ((np.log(VARIANCES) - np.log(0.7)) / 2.2) ** 2
 LOG_PRIOR -= np.logaddexp.reduce(LOG_PRIOR)
 OVERWHELMING = 15.0
-MIN_CHANCE = 0.1
+MIN_CHANCE, HOPELESS = 0.1, 0.01
 # Larger terms come with uncorrelated features, so their information is nearly diagonal already.
 MAX_ROTATED_FEATURES = 310
 
@@ -29,14 +29,16 @@ def log_bayes_factors(eigenvalues: Array, squared_scores: Array) -> Array:
     return ((VARIANCES[:, None] / growth) @ squared_scores).T / 2 - np.log(growth).sum(axis=1) / 2
 
 
+def _slices(terms: list[Term]) -> dict[Term, slice]:
+    ends = np.cumsum([len(term.mean) for term in terms])
+    return {term: slice(end - len(term.mean), end) for term, end in zip(terms, ends, strict=True)}
+
+
 class Evidence:
     """The information and score of all candidate features, with the terms in use integrated out."""
 
     def __init__(self, terms: list[Term], information: Array, score: Array) -> None:
-        ends = np.cumsum([len(term.mean) for term in terms])
-        self.slices = {
-            term: slice(end - len(term.mean), end) for term, end in zip(terms, ends, strict=True)
-        }
+        self.terms, self.slices = terms, _slices(terms)
         self.information, self.score = np.asfortranarray(information), score
         self.doubt: dict[Term, float] = {}  # the variance of each term's gain in log likelihood
         prior = np.concatenate([np.full(len(term.mean), term.variance) for term in terms])
@@ -49,6 +51,12 @@ class Evidence:
         gain = np.linalg.solve(np.diag(1 / extra) + columns[features], columns.T)
         self.score = self.score - self.score[features] @ gain
         self.information = dgemm(-1, columns.copy("F"), gain, 1, self.information, overwrite_c=True)
+
+    def _keep(self, terms: list[Term]) -> None:
+        """Forget the other terms, since every change costs the square of the number of features."""
+        features = np.r_[0:0, *(self.slices[term] for term in terms)]
+        self.information = self.information.T[np.ix_(features, features)].T
+        self.score, self.slices = self.score[features], _slices(terms)
 
     def _weigh(self, term: Term, log_odds: float) -> tuple[float, float, float]:
         """The term's log posterior odds given the others, and the variance to carry it with.
@@ -85,19 +93,21 @@ class Evidence:
         Returns the log of the mean Bayes factor of the terms, before any was changed.
         """
         found: defaultdict[str, float] = defaultdict(float)
-        for term in self.slices:
+        for term in self.terms:
             found[term.family] += term.chance
         # A family with many proven members makes its other members more likely.
         odds = {
             term: np.log(max(found[term.family] - term.chance + 0.5, 1) / term.rivals)
-            for term in self.slices
+            for term in self.terms
         }
         # Entries are (−strength, changes made before it was weighed, tie-breaker, term).
         changes, weighed = 0, {term: self._weigh(term, odds[term]) for term in self.slices}
-        queue = sorted((-weighed[term][0], 0, index, term) for index, term in enumerate(weighed))
-        support = np.logaddexp.reduce([-entry[0] for entry in queue]) - np.logaddexp.reduce(
-            [*odds.values()]
-        )
+        strengths = [strength for strength, _, _ in weighed.values()]
+        support = np.logaddexp.reduce(strengths) - np.logaddexp.reduce([*odds.values()])
+        for term, (_, chance, _) in weighed.items():
+            term.chance = chance
+        self._keep([term for term in weighed if term.variance or term.chance > HOPELESS])
+        queue = sorted((-weighed[term][0], 0, k, term) for k, term in enumerate(self.slices))
         while queue:
             _, when, index, term = heapq.heappop(queue)
             if when < changes:

@@ -68,7 +68,7 @@ def polynomials(catalogue: Catalogue, screen: Screen) -> None:
     white = partial(Mixed, main, _whitening(catalogue))
     if count > FEW_COLUMNS:
         family, shape, degree, z = "all pairs", quadratics, 2, squash(white()(catalogue.z))
-        score, deviations = np.triu(screen.products(z, z)).sum(), 2
+        score, deviations = np.triu(screen.products(z, z)).sum(), 3
     else:
         family, shape, degree = "cubic", cubics, 3
         score, deviations = screen.singles(white(cubics)(catalogue.z)).sum(), 1
