@@ -2,301 +2,480 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
-from scipy.special import expit, softmax
+from scipy.special import expit, gammaln, softmax
 
 from varest._options import Array
 
-from ..datasets import health_insurance, standardised
-from .laws import (
-    Law,
-    Rng,
-    Task,
-    autoregressive,
-    finite,
-    frozen,
-    mixture,
-    normal,
-    product,
-    rotation,
-    tilted,
-)
+from ..datasets import standardised
+from .laws import Law, Rng, Task, autoregressive, finite, frozen, mixture, normal, product, tilted
 
 
-def _given(first: Law, width: int, rest: Callable[[Array], Any]) -> Law:
-    """`width` columns, and one more from the SciPy distribution that `rest` makes of them."""
-
-    def draw(rng: Rng, rows: int) -> Array:
-        x = first.draw(rng, rows)
-        return np.column_stack([x, rest(x).rvs(rows, random_state=rng)])
+def _columns(family: Any, width: int) -> Law:
+    """Independent columns from a SciPy distribution whose parameters vary by column."""
+    score = getattr(family, "logpmf", None) or family.logpdf
 
     def log_density(z: Array) -> Array:
-        x = z[:, :width]
-        return np.asarray(first.log_density(x) + frozen(rest(x)).log_density(z[:, width]))
+        blocks = np.array_split(z, 1 + len(z) // 2000)  # SciPy makes many copies of its input
+        return np.concatenate([score(block).sum(axis=1) for block in blocks])
+
+    return Law(lambda rng, rows: family.rvs((rows, width), rng), log_density)
+
+
+def _extended(law: Law, *steps: Callable[[Array], Any]) -> Law:
+    """One more column for each step, which maps the columns so far to a SciPy distribution."""
+
+    def draw(rng: Rng, rows: int) -> Array:
+        table = law.draw(rng, rows)
+        for step in steps:
+            table = np.c_[table, step(table).rvs(size=rows, random_state=rng)]
+        return table
+
+    def log_density(z: Array) -> Array:
+        start = z.shape[1] - len(steps)
+        total = law.log_density(z[:, :start])
+        for column, step in enumerate(steps, start):
+            total = total + frozen(step(z[:, :column])).log_density(z[:, column])
+        return total
 
     return Law(draw, log_density)
 
 
-def _hospital_stays(mean: float, shape: float) -> Law:
-    """Whole days, from one upwards."""
-    return frozen(stats.nbinom(shape, shape / (shape + mean - 1), loc=1))
+def _factor_correlation(columns: int, factors: int, seed: int) -> Array:
+    """A correlation matrix in which common factors explain about half of the variance."""
+    loadings = np.random.default_rng(seed).normal(size=(columns, factors))
+    covariance = loadings @ loadings.T + factors * np.eye(columns)
+    spread = np.sqrt(covariance.diagonal())
+    return np.asarray(covariance / spread / spread[:, None])
 
 
-def _growth_curves(slope: float, slope_spread: float) -> Law:
-    """Six visits, with a random intercept and a random slope for each subject."""
-    time = np.arange(6.0)
-    return normal(slope * time, 1 + slope_spread**2 * np.outer(time, time) + 0.4 * np.eye(6))
+# Shifts
 
 
-def _sensor_gains() -> Task:
-    """Correlated channels, each amplified by its own factor under P."""
-    gains = np.random.default_rng(11).lognormal(0.05, 0.2, 16)
-    covariance = autoregressive(16, 0.6)
+def _fill_weights() -> Task:
+    """Packets from a filling machine whose setting has drifted upwards."""
+    return Task(frozen(stats.logistic(504.2, 2.2)), frozen(stats.logistic(500, 2.2)))
+
+
+def _blood_panel() -> Task:
+    """Correlated, mildly skewed laboratory values, all of whose levels move."""
+    rng, correlation = np.random.default_rng(101), _factor_correlation(9, 2, 101)
+    change, typical = rng.normal(0, 0.35, 9), rng.lognormal(3, 1.5, 9)
+    p, q = normal(change, correlation), normal(np.zeros(9), correlation)
+    return Task(p, q, lambda z: typical * np.exp(z / 4))
+
+
+def _cortical_thickness() -> Task:
+    """Correlated brain regions, nearly all of which are a little thinner under P."""
+    rng, covariance = np.random.default_rng(102), 0.04 * (0.3 + 0.7 * autoregressive(34, 0.3))
+    healthy = rng.uniform(2, 3.2, 34)
+    loss = rng.gamma(4, 0.018, 34)
+    return Task(normal(healthy - loss, covariance), normal(healthy, covariance))
+
+
+# Scales
+
+
+def _machining_errors() -> Task:
+    """Errors along three axes, which a worn tool spreads out."""
+    correlation, wear = autoregressive(3, 0.35), np.diag([1.7, 1.4, 1.15])
+    return Task(normal(np.zeros(3), wear @ correlation @ wear), normal(np.zeros(3), correlation))
+
+
+def _shrunken_synthetic() -> Task:
+    """Synthetic rows with the right means and correlations but too little spread."""
+    correlation = _factor_correlation(22, 4, 103)
+    return Task(normal(np.zeros(22), 0.64 * correlation), normal(np.zeros(22), correlation))
+
+
+def _step_durations() -> Task:
+    """Gamma durations of eight steps in a process, each rescaled by its own factor."""
+    shape = np.array([1, 1.5, 2, 2, 3, 4, 1.2, 6])
+    minutes = np.array([5, 12, 3, 30, 8, 2, 45, 10])
+    factor = np.array([1.4, 0.7, 1.25, 0.75, 0.8, 1.2, 0.6, 0.9])
+    p, q = (_columns(stats.gamma(shape, scale=s), 8) for s in (minutes * factor, minutes))
+    return Task(p, q)
+
+
+# Correlations
+
+
+def _paired_lifetimes() -> Task:
+    """Weibull lifetimes of two parts, tightly coupled under P and loosely under Q."""
+    p, q = (normal([0, 0], autoregressive(2, value)) for value in (0.88, 0.25))
+    return Task(p, q, lambda z: stats.weibull_min([1.3, 2.5], scale=[8, 5]).isf(stats.norm.sf(z)))
+
+
+def _monitoring_grid() -> Task:
+    """Stations on a 3 × 5 grid, whose spatial correlation reaches further under P."""
+    sites = np.argwhere(np.ones((3, 5)))
+    distance = np.linalg.norm(sites[:, None] - sites, axis=2)
+    p, q = (normal(np.zeros(15), np.exp(-distance / reach)) for reach in (1.9, 1.0))
+    return Task(p, q, y_share=1.5)
+
+
+def _daily_demand() -> Task:
+    """Four weeks of serially correlated demand, with a weekly echo only under P."""
+    carry_over = autoregressive(28, 0.5)
+    weekly = np.kron(autoregressive(4, 0.8), np.eye(7))
+    level = np.tile([5.0, 5, 5, 5, 6, 8, 7], 4)
+    return Task(normal(level, 0.8 * carry_over + 0.2 * weekly), normal(level, carry_over))
+
+
+# Mixtures
+
+
+def _fish_lengths() -> Task:
+    """Four year classes, with few young fish under P."""
+    ages = [normal(mean, (0.09 * mean) ** 2) for mean in (12.0, 21.0, 28.0, 33.0)]
+    return Task(mixture([0.07, 0.18, 0.4, 0.35], *ages), mixture([0.5, 0.3, 0.13, 0.07], *ages))
+
+
+def _dropped_modes() -> Task:
+    """Seven correlated clusters, two of which a generator, P, has all but lost."""
+    centres = np.random.default_rng(104).normal(0, 1.3, (7, 13))
+    modes = [normal(c, _factor_correlation(13, 2, 200 + i)) for i, c in enumerate(centres)]
     return Task(
-        normal(np.zeros(16), covariance * np.outer(gains, gains)), normal(np.zeros(16), covariance)
+        mixture([0.36, 0.01, 0.27, 0.2, 0.01, 0.1, 0.05], *modes),
+        mixture([0.2, 0.2, 0.15, 0.15, 0.14, 0.08, 0.08], *modes),
     )
 
 
-def _spectra() -> Task:
-    """A peak that moves and grows, on a smooth random baseline with white noise."""
-    grid = np.arange(40.0)
-    covariance = np.exp(-(np.subtract.outer(grid, grid) ** 2) / 72) + 0.1 * np.eye(40)
-    before, after = 8 * stats.norm.pdf(grid, 18, 2.5), 9 * stats.norm.pdf(grid, 18.8, 2.5)
-    return Task(normal(after, covariance), normal(before, covariance))
-
-
-def _embedding_drift() -> Task:
-    """Squashed features with a decaying spectrum, whose leading components move and spread."""
-    rng, rank = np.random.default_rng(12), np.arange(1, 33)
-    mean, variance = rng.normal(0, 0.7, 32) / rank, np.exp(rng.normal(0, 0.7, 32) / rank**0.5)
-    axes = rotation(32, seed=12)
+def _engine_regimes() -> Task:
+    """Idling, cruising and full load, each of which drifts in its own way."""
+    centres = np.outer([0, 2.5, 4.5], [1, 0.8, 0.5, -0.4, 0.2])
+    drift = np.random.default_rng(105).normal(0, 0.4, (3, 5))
+    covariances = [size * autoregressive(5, 0.4) for size in (0.4, 0.8, 1.3)]
     return Task(
-        normal(mean, variance / rank), normal(np.zeros(32), 1 / rank), lambda z: np.tanh(z @ axes)
+        mixture([0.2, 0.45, 0.35], *map(normal, centres + drift, covariances)),
+        mixture([0.3, 0.5, 0.2], *map(normal, centres, covariances)),
     )
 
 
-def _joint_extremes() -> Task:
-    """Exponential margins and Kendall's τ = 1/2: a Clayton copula against a Gaussian one."""
-
-    def draw(rng: Rng, rows: int) -> Array:
-        u = (1 + rng.exponential(size=(rows, 4)) / rng.gamma(0.5, size=(rows, 1))) ** -0.5
-        return np.asarray(stats.norm.ppf(u))
-
-    def log_density(z: Array) -> Array:
-        log_u = stats.norm.logcdf(z)
-        margins = (stats.norm.logpdf(z) - 3 * log_u).sum(axis=1)
-        return np.asarray(np.log(105) + margins - 4.5 * np.log(np.exp(-2 * log_u).sum(axis=1) - 3))
-
-    gaussian = normal(np.zeros(4), np.where(np.eye(4), 1, 0.5**0.5))
-    return Task(Law(draw, log_density), gaussian, lambda z: -stats.norm.logcdf(z))
+# Heavy tails
 
 
-def _gene_network() -> Task:
-    """A sparse linear network, in which one regulator loses its effect on four targets."""
-    rng = np.random.default_rng(13)
-    before = np.triu(rng.choice([-0.5, 0, 0.5], (20, 20), p=[0.05, 0.9, 0.05]), 1)
-    before[0, [3, 8, 12, 17]] = 0.7, -0.6, 0.6, 0.5
-    after = before.copy()
-    after[0, [3, 8, 12, 17]] = 0
-    p, q = (np.linalg.inv(np.eye(20) - edges) for edges in (after, before))
-    return Task(normal(np.zeros(20), p.T @ p), normal(np.zeros(20), q.T @ q))
+def _household_finances() -> Task:
+    """Power-law income, with spending and wealth that scale with it."""
 
-
-def _faulty_readings() -> Task:
-    """Wild, biased readings rise from 2% of the rows to 25%; y is twice as large."""
-    sound = normal(np.zeros(6), autoregressive(6, 0.5))
-    wild = frozen(stats.multivariate_t(np.linspace(0, 2, 6), 4, df=2.5))
-    return Task(mixture([0.75, 0.25], sound, wild), mixture([0.98, 0.02], sound, wild), y_share=2.0)
-
-
-def _cell_populations() -> Task:
-    """Skewed intensities in four populations, two of which respond in different markers."""
-    rng = np.random.default_rng(14)
-    centres, variances = rng.choice([0.5, 3], (4, 11)), rng.uniform(0.15, 0.5, (4, 11))
-    response = np.zeros((4, 11))
-    response[0, [1, 6]], response[2, [3, 6, 9]] = (0.8, 0.6), (1.0, -0.7, 0.6)
-    p, q = (
-        mixture([0.4, 0.3, 0.2, 0.1], *map(normal, means, variances))
-        for means in (centres + response, centres)
-    )
-    return Task(p, q, np.sinh)
-
-
-def _claims(vehicles: list[int], rate: float, inflation: float) -> Law:
-    """Vehicle class, age, a count that depends on both, and a log-logistic cost."""
-    drivers = product(finite(vehicles), frozen(stats.gamma(4, loc=18, scale=7)))
-    counts = _given(drivers, 2, lambda x: stats.poisson(rate * (1 + x[:, 0] / 3) * 40 / x[:, 1]))
-    return _given(counts, 3, lambda x: stats.fisk(2.2, scale=inflation * 500 * (1 + x[:, 2])))
-
-
-def _latencies() -> Task:
-    """Log-Student times of 24 services that share a load; two slow down and one turns erratic."""
-    shape, mean, scale = 0.25 + 0.75 * np.eye(24), np.zeros(24), np.ones(24)
-    mean[[5, 14]], scale[20] = (0.9, 0.6), 1.8
-    return Task(
-        frozen(stats.multivariate_t(mean, shape * np.outer(scale, scale), df=6)),
-        frozen(stats.multivariate_t(np.zeros(24), shape, df=6)),
-        lambda z: 100 * np.exp(0.3 * z),
-    )
-
-
-def _winds() -> Task:
-    """Direction and a speed that depends on it, recorded as eastward and northward parts."""
-
-    def law(prevailing: float, concentration: float, speed: float) -> Law:
-        return _given(
-            frozen(stats.vonmises(concentration, prevailing)),
-            1,
-            lambda x: stats.weibull_min(2, scale=speed + 2 * np.cos(x[:, 0] - prevailing)),
+    def law(income: float, elasticity: float, tail: float) -> Law:
+        return _extended(
+            frozen(stats.burr12(2.5, 1, scale=income)),
+            lambda z: stats.lognorm(0.35, scale=30 * (z[:, 0] / 40) ** elasticity),
+            lambda z: stats.lomax(tail, scale=4 * z[:, 0]),
         )
 
+    return Task(law(58, 0.55, 1.3), law(40, 0.8, 2))
+
+
+def _river_floods() -> Task:
+    """Fréchet yearly maxima at six rivers, larger and heavier-tailed under P."""
+    flow = np.array([40, 120, 15, 600, 250, 75])
+    growth = np.array([1.25, 1.1, 1.35, 1.15, 1.2, 1.3])
     return Task(
-        law(1.2, 1.8, 7), law(0.3, 0.9, 6), lambda z: z[:, 1:] * np.c_[np.cos(z), np.sin(z)][:, ::2]
+        _columns(stats.invweibull(2.6, scale=flow * growth), 6),
+        _columns(stats.invweibull(3, scale=flow), 6),
     )
 
 
-def _arm_poses() -> Task:
-    """Angles and lengths of three links, recorded as the positions of the joints."""
-
-    def law(angles: list[float], concentration: float) -> Law:
-        joints = (frozen(stats.vonmises(concentration, angle)) for angle in angles)
-        return product(*joints, *[frozen(stats.lognorm(0.12))] * 3)
-
-    def positions(z: Array) -> Array:
-        joints = np.cumsum(z[:, 3:] * np.exp(1j * np.cumsum(z[:, :3], axis=1)), axis=1)
-        return np.hstack([joints.real, joints.imag])
-
-    return Task(law([0.1, 1.2, 0.1], 5), law([0, 0.7, 0.6], 3), positions)
-
-
-def _word_counts(drift: float) -> Law:
-    """Documents of varying length, with bursty words whose frequencies follow Zipf's law."""
-    change = np.random.default_rng(15).normal(0, 0.35, 28)
-    weights = 30 * softmax(drift * change - np.log(np.arange(1, 29)))
-    lengths = stats.nbinom(4, 0.1, loc=5)
-
-    def log_density(z: Array) -> Array:
-        total = z.sum(axis=1)
-        words = stats.dirichlet_multinomial.logpmf(z, weights, total)
-        return np.asarray(lengths.logpmf(total) + words)
-
-    return Law(
-        lambda rng, rows: rng.multinomial(lengths.rvs(rows, rng), rng.dirichlet(weights, rows)),
-        log_density,
+def _forecast_errors() -> Task:
+    """Correlated Student errors, which under P are biased and have heavier tails."""
+    shape = _factor_correlation(17, 3, 106)
+    return Task(
+        frozen(stats.multivariate_t(np.linspace(0, 0.45, 17), shape, df=3)),
+        frozen(stats.multivariate_t(np.zeros(17), shape, df=10)),
     )
 
 
-def _ratings(attitude: float, decisiveness: float) -> Law:
-    """Eight five-point items, from a graded response model with a trait on seven levels."""
-    slopes, offsets = np.linspace(0.7, 1.6, 8), np.random.default_rng(16).normal(0, 0.6, 8)
-    cuts, traits = np.array([-np.inf, -2.2, -0.8, 0.6, 2, np.inf]) / decisiveness, np.r_[-3:4]
-    answers = (np.diff(expit(cuts - np.c_[slopes * trait + offsets])) for trait in traits)
-    weights = softmax(-((traits - attitude) ** 2) / 2).tolist()
-    return mixture(weights, *(product(*map(finite, items)) for items in answers))
+# Curved warps
 
 
-def _web_sessions(drift: float) -> Law:
-    """One of 40 landing pages, a device, and a count of clicks that depends on both."""
-    change, appeal = np.random.default_rng(17).normal(0, 0.8, (2, 40))
-    labels = product(
-        finite(np.exp(drift * change) / np.arange(1, 41)), finite([5, 4 + 5 * drift, 1])
-    )
-    return _given(
-        labels,
-        2,
-        lambda x: stats.geom(expit(appeal[x[:, 0].astype(int)] - 1 + drift * (x[:, 1] == 1))),
-    )
+def _radar_returns() -> Task:
+    """Range and bearing, recorded as points on an arc in the plane."""
+    p = product(frozen(stats.gamma(70, scale=0.155)), frozen(stats.beta(4.5, 2.5)))
+    q = product(frozen(stats.gamma(50, scale=0.2)), frozen(stats.beta(2.5, 3)))
+    return Task(p, q, lambda z: np.c_[z[:, 0] * np.cos(4 * z[:, 1]), z[:, 0] * np.sin(4 * z[:, 1])])
 
 
-def _diagnosis_flags() -> Task:
-    """Mostly rare flags, commoner among the frail; four change their odds, and y is smaller."""
-    base, change = np.random.default_rng(18).normal(-2.3, 0.8, 45), np.zeros(45)
-    change[[3, 16, 27, 38]] = 1.6, 1.2, -1.3, 1.4
+def _turbine_curves() -> Task:
+    """Wind, and power, rotor speed and pitch that scatter around curves in it."""
 
-    def law(log_odds: Array) -> Law:
-        groups = ([finite([1, odds]) for odds in np.exp(log_odds + extra)] for extra in (0, 1.3))
-        return mixture([0.7, 0.3], *(product(*flags) for flags in groups))
+    def record(z: Array) -> Array:
+        wind = 8 * np.exp(0.35 * z[:, 0])
+        power = 2000 * expit((wind - 9) / 1.5 + 0.3 * z[:, 1])
+        rotor = 16 * np.tanh(wind / 8) + 0.6 * z[:, 2]
+        return np.c_[wind, power, rotor, 2 * np.logaddexp(0, wind - 12) + 0.8 * z[:, 3]]
 
-    return Task(law(base + change), law(base), y_share=0.5, categorical=tuple(range(45)))
+    p = normal([0.3, -1.0, -0.4, 0.3], [1, 1.4, 1, 0.7])
+    return Task(p, normal(np.zeros(4)), record)
 
 
-def _detection_limits() -> Task:
-    """Log-normal concentrations, of which those below 1 are recorded as 0."""
+def _reaction_cascade() -> Task:
+    """Each column responds along a curve to the two before it; the inputs move and narrow."""
 
-    def assay(median: float, spread: float) -> Law:
-        level = stats.lognorm(spread, scale=median)
+    def respond(z: Array) -> Array:
+        levels = np.array(z)
+        for i in range(2, 12):
+            response = 1.5 * np.tanh(levels[:, i - 1]) + np.hypot(1, levels[:, i - 2]) - 1.7
+            levels[:, i] = response + 0.7 * z[:, i]
+        return levels
+
+    rng = np.random.default_rng(107)
+    p = normal(rng.normal(0, 0.35, 12), rng.uniform(0.6, 1.1, 12))
+    return Task(p, normal(np.zeros(12)), respond)
+
+
+# Counts and categories
+
+
+def _product_codes() -> Task:
+    """One label with 60 levels and a long tail, whose popularities change."""
+    popularity = np.arange(3, 63) ** -1.1
+    fashion = np.random.default_rng(108).lognormal(0, 1, 60)
+    return Task(finite(popularity * fashion), finite(popularity), categorical=(0,), support=60)
+
+
+def _sales_funnel() -> Task:
+    """Visits, and the nested numbers of views, baskets and purchases among them."""
+
+    def law(visits: float, view: float, basket: float, buy: float) -> Law:
+        return _extended(
+            frozen(stats.nbinom(3, 3 / (3 + visits))),
+            lambda z: stats.betabinom(z[:, 0].astype(int), 8 * view, 8 * (1 - view)),
+            lambda z: stats.binom(z[:, 1].astype(int), basket),
+            lambda z: stats.binom(z[:, 2].astype(int), buy),
+        )
+
+    return Task(law(34, 0.45, 0.4, 0.42), law(25, 0.55, 0.3, 0.5))
+
+
+def _species_counts() -> Task:
+    """Poisson counts of common and rare species, which share each site's gamma richness."""
+
+    def law(means: Array) -> Law:
+        def draw(rng: Rng, rows: int) -> Array:
+            return np.asarray(rng.poisson(rng.gamma(3, 1 / 3, (rows, 1)) * means))
+
+        def log_density(z: Array) -> Array:
+            total, rate = z.sum(axis=1), 3 + means.sum()
+            shared = gammaln(3 + total) - gammaln(3) + 3 * np.log(3) - (3 + total) * np.log(rate)
+            return np.asarray(shared + z @ np.log(means) - gammaln(z + 1).sum(axis=1))
+
+        return Law(draw, log_density)
+
+    means = np.geomspace(9, 0.15, 19)
+    return Task(law(means * np.random.default_rng(109).lognormal(0, 0.25, 19)), law(means))
+
+
+def _care_pathways() -> Task:
+    """Seven successive states out of four, from Markov chains with different transitions."""
+
+    def law(logits: Array) -> Law:
+        moves, first = softmax(logits, axis=1), finite([5, 3, 1, 1])
 
         def draw(rng: Rng, rows: int) -> Array:
-            values = level.rvs((rows, 1), random_state=rng)
-            return np.where(values < 1, 0, values)
+            path = [first.draw(rng, rows)[:, 0].astype(int)]
+            for _ in range(6):
+                path.append(rng.multinomial(1, moves[path[-1]]).argmax(axis=1))
+            return np.column_stack(path)
 
-        return Law(draw, lambda z: np.where(z == 0, level.logcdf(1), level.logpdf(z))[:, 0])
+        def log_density(z: Array) -> Array:
+            path = z.astype(int)
+            return np.asarray(
+                first.log_density(z) + np.log(moves)[path[:, :-1], path[:, 1:]].sum(axis=1)
+            )
 
+        return Law(draw, log_density)
+
+    base, change = np.random.default_rng(110).normal(0, 0.6, (2, 4, 4))
+    before = base + 1.2 * np.eye(4)
+    return Task(law(before + change), law(before), categorical=tuple(range(7)))
+
+
+def _loan_applications() -> Task:
+    """Purpose, housing, age, income, open accounts, amount and default, which are dependent."""
+
+    def law(purposes: list[int], housing: list[int], age: float, leverage: float) -> Law:
+        return _extended(
+            product(finite(purposes), finite(housing)),
+            lambda z: stats.nbinom(4, 4 / (4 + age + 6 * z[:, 1]), loc=18),
+            lambda z: stats.lognorm(0.5, scale=8 * np.sqrt(z[:, 2])),
+            lambda z: stats.poisson(1 + z[:, 3] / 25),
+            lambda z: stats.gamma(3, scale=leverage * z[:, 3] * np.where(z[:, 0] == 2, 2, 1)),
+            lambda z: stats.bernoulli(expit(2 * np.tanh(z[:, 5] / z[:, 3]) - 2.5)),
+        )
+
+    p, q = (
+        law([5, 6, 2, 4, 2, 1], [6, 3, 1], 11, 0.11),
+        law([8, 4, 4, 2, 1, 1], [4, 4, 2], 16, 0.08),
+    )
+    return Task(p, q, categorical=(0, 1, 6))
+
+
+# Few relevant columns among many
+
+
+def _methylation_sites() -> Task:
+    """Proportions, mostly near 0 or 1, of which three change their mean."""
+    rng = np.random.default_rng(111)
+    log_odds, change = rng.choice([-1.8, 0, 1.6], 50) + rng.normal(0, 0.3, 50), np.zeros(50)
+    change[[8, 23, 41]] = 0.5, -0.55, 0.4
+    p, q = (
+        _columns(stats.beta(15 * expit(level), 15 * expit(-level)), 50)
+        for level in (log_odds + change, log_odds)
+    )
+    return Task(p, q)
+
+
+def _loose_probe() -> Task:
+    """Correlated plant readings, one of which gains an offset and noise of its own."""
+    correlation, probe = _factor_correlation(36, 5, 112), np.eye(36)[21]
     return Task(
-        product(*map(assay, [1.6, 2.5, 2, 9, 0.7], [1.1, 1, 0.8, 1.2, 1.5])),
-        product(*map(assay, [0.7, 1.3, 2, 5, 0.7], [1, 1, 0.8, 0.9, 1])),
+        normal(0.6 * probe, correlation + 0.9 * np.diag(probe)), normal(np.zeros(36), correlation)
     )
 
 
-def _tilted_wine() -> Task:
-    """P prefers strong, low-acid wines, and those whose colour and flavanoids go together."""
-    table = standardised("wine")
-    alcohol, acid, flavanoids, colour = table[:, [0, 1, 6, 9]].T
-    return tilted(table, 0.7 * alcohol - 0.4 * acid + 0.6 * np.tanh(flavanoids * colour))
+def _error_logs() -> Task:
+    """Overdispersed counts of 42 kinds of message, three of which change their rate."""
+    usual = np.random.default_rng(113).lognormal(0.7, 1, 42)
+    incident = usual.copy()
+    incident[[2, 18, 30]] *= 1.7, 0.5, 1.55
+
+    def law(means: Array) -> Law:
+        counts = stats.nbinom(3, 3 / (3 + means))
+
+        def log_density(z: Array) -> Array:
+            lookup = counts.logpmf(np.arange(z.max() + 1)[:, None])
+            return np.asarray(np.take_along_axis(lookup, z.astype(int), axis=0).sum(axis=1))
+
+        return replace(_columns(counts, 42), log_density=log_density)
+
+    return Task(law(incident), law(usual))
 
 
-def _tilted_handwriting() -> Task:
-    """The six inner columns of the 8 × 8 digits; P prefers odd digits and heavy ink."""
-    from sklearn.datasets import load_digits
+def _changed_outcome() -> Task:
+    """The same 20 covariates, and a yes-or-no outcome whose link to three of them changes."""
+    covariates = normal(np.zeros(20), _factor_correlation(20, 3, 114))
 
-    data = load_digits()
-    pixels = data.images[:, :, 1:7].reshape(-1, 48)
-    return tilted(pixels, 1.5 * (data.target % 2) + 0.8 * stats.zscore(pixels.sum(axis=1)))
+    def law(intercept: float, slopes: list[float]) -> Law:
+        return _extended(
+            covariates, lambda z: stats.bernoulli(expit(intercept + z[:, [1, 9, 15]] @ slopes))
+        )
+
+    return Task(law(0.4, [1.4, -0.9, 0]), law(-1, [0.5, 0.6, 1.1]), categorical=(20,))
 
 
-def _tilted_patients() -> Task:
-    """P prefers poorer health, more diseases and any visit at all; y is three times as large."""
-    table = health_insurance()
-    health = table.hlthg + 2 * table.hlthf + 3 * table.hlthp
-    tilt = 0.5 * health + 0.06 * table.disea.clip(upper=30) + 1.2 * (table.mdvis > 0)
-    rows = np.column_stack([health, table[["mdvis", "disea", "lpi"]]])
-    return replace(tilted(rows, tilt.to_numpy(float), y_share=3.0), categorical=(0,))
+# Unequal sizes
+
+
+def _trial_and_registry() -> Task:
+    """Sex, smoking and eight measurements in a trial, and in a registry six times as large."""
+    correlation = _factor_correlation(8, 2, 115)
+    screened = np.diag([0.65, 0.8, 1, 1, 0.85, 1, 1, 1])
+    trial = normal([-0.6, -0.3, 0, 0.2, 0.4, 0, -0.1, 0], screened @ correlation @ screened)
+    return Task(
+        product(finite([65, 35]), finite([6, 3, 1]), trial),
+        product(finite([48, 52]), finite([45, 30, 25]), normal(np.zeros(8), correlation)),
+        y_share=6.0,
+        categorical=(0, 1),
+    )
+
+
+def _taxi_trips() -> Task:
+    """Distance, duration and fare in slow traffic, against a third as many ordinary trips."""
+
+    def law(distance: float, pace: float) -> Law:
+        return _extended(
+            frozen(stats.lognorm(0.8, scale=distance)),
+            lambda z: stats.gamma(7, scale=(3 + pace * z[:, 0]) / 7),
+            lambda z: stats.lognorm(0.12, scale=3 + 1.5 * z[:, 0] + 0.3 * z[:, 1]),
+        )
+
+    return Task(law(2.4, 3.6), law(3.6, 2.1), y_share=1 / 3)
+
+
+# Real tables
+
+
+def _statsmodels(name: str) -> pd.DataFrame:
+    """A table that ships with statsmodels."""
+    return import_module(f"statsmodels.datasets.{name}").load_pandas().data
+
+
+def _tilted_voters() -> Task:
+    """The 1996 US election study; P prefers older, educated partisans who watch the news."""
+    table = _statsmodels("anes96").drop(columns="logpopul")
+    tilt = 0.03 * table.age + 0.35 * table.educ + 0.5 * (table.PID - 3).abs() + 0.15 * table.TVnews
+    task = tilted(table.to_numpy(float), tilt.to_numpy(float))
+    return replace(task, categorical=(list(table).index("vote"),))
+
+
+def _tilted_schools() -> Task:
+    """Californian districts, without product terms; P prefers poor ones with large classes."""
+    table = _statsmodels("star98").iloc[:, :14]
+    rank = table.rank(pct=True)
+    tilt = 3.5 * rank.LOWINC + 2 * rank.PTRATIO - 1.5 * rank.AVSALK
+    return tilted(table.to_numpy(float), tilt.to_numpy(), y_share=2.0)
+
+
+def _tilted_travel() -> Task:
+    """Options for travel between cities; P prefers cheap, chosen ones and richer households."""
+    table = _statsmodels("modechoice").drop(columns="individual")
+    tilt = 1.3 * table.choice - 0.015 * table.gc + 0.025 * table.hinc + 0.6 * (table["mode"] == 2)
+    return replace(tilted(table.to_numpy(float), tilt.to_numpy()), categorical=(0, 1))
+
+
+def _tilted_fertility() -> Task:
+    """Births per woman by country, every other year from 1960; P prefers steep declines."""
+    rates = _statsmodels("fertility")[[str(year) for year in range(1960, 2011, 2)]].dropna()
+    decline = rates["1970"] - rates["2000"]
+    return tilted(rates.to_numpy(float), 0.9 * decline.to_numpy(float))
+
+
+def _tilted_irises() -> Task:
+    """P prefers petals of middling length and wide sepals; y is half as large."""
+    table = standardised("iris")
+    return tilted(table, 0.9 * table[:, 1] - 1.6 * table[:, 2] ** 2, y_share=0.5)
 
 
 TASKS: dict[str, Callable[[], Task]] = {
-    "skewed scores, 1-d": lambda: Task(frozen(stats.skewnorm(-4, 78, 16)), normal(58.0, 225.0)),
-    "hospital stays, 1-d": lambda: Task(_hospital_stays(8, 3), _hospital_stays(4, 1.2)),
-    "treatment responders, 2-d": lambda: Task(
-        mixture([0.45, 0.55], normal([0, 0], autoregressive(2, 0.6)), normal([0, -1.6], [1, 0.6])),
-        normal([0, 0], autoregressive(2, 0.6)),
-    ),
-    "growth curves, 6-d": lambda: Task(
-        _growth_curves(0.65, 0.35), _growth_curves(0.3, 0.25), y_share=0.5
-    ),
-    "sensor gains, 16-d": _sensor_gains,
-    "moved spectral peak, 40-d": _spectra,
-    "embedding drift, 32-d": _embedding_drift,
-    "joint extremes, 4-d": _joint_extremes,
-    "gene network, 20-d": _gene_network,
-    "faulty readings, 6-d": _faulty_readings,
-    "cell populations, 11-d": _cell_populations,
-    "motor claims, 4-d": lambda: Task(
-        _claims([2, 3, 3, 2, 2], 0.9, 1.7), _claims([5, 4, 2, 1, 1], 0.6, 1), categorical=(0,)
-    ),
-    "3 slow services, 24-d": _latencies,
-    "wind vectors, 2-d": _winds,
-    "arm poses, 6-d": _arm_poses,
-    "word counts, 28-d": lambda: Task(_word_counts(1), _word_counts(0)),
-    "five-point ratings, 8-d": lambda: Task(_ratings(0.8, 1.5), _ratings(0, 1)),
-    "web sessions, 3-d": lambda: Task(
-        _web_sessions(1), _web_sessions(0), y_share=5.0, categorical=(0, 1)
-    ),
-    "4 diagnosis flags, 45-d": _diagnosis_flags,
-    "detection limits, 5-d": _detection_limits,
-    "tilted wine data, 13-d": _tilted_wine,
-    "tilted handwriting, 48-d": _tilted_handwriting,
-    "tilted patients, 4-d": _tilted_patients,
+    "fill weights, 1-d": _fill_weights,
+    "blood panel, 9-d": _blood_panel,
+    "cortical thickness, 34-d": _cortical_thickness,
+    "machining errors, 3-d": _machining_errors,
+    "shrunken synthetic, 22-d": _shrunken_synthetic,
+    "step durations, 8-d": _step_durations,
+    "paired lifetimes, 2-d": _paired_lifetimes,
+    "monitoring grid, 15-d": _monitoring_grid,
+    "daily demand, 28-d": _daily_demand,
+    "fish lengths, 1-d": _fish_lengths,
+    "dropped modes, 13-d": _dropped_modes,
+    "engine regimes, 5-d": _engine_regimes,
+    "household finances, 3-d": _household_finances,
+    "river floods, 6-d": _river_floods,
+    "forecast errors, 17-d": _forecast_errors,
+    "radar returns, 2-d": _radar_returns,
+    "turbine curves, 4-d": _turbine_curves,
+    "reaction cascade, 12-d": _reaction_cascade,
+    "product codes, 1-d": _product_codes,
+    "sales funnel, 4-d": _sales_funnel,
+    "species counts, 19-d": _species_counts,
+    "care pathways, 7-d": _care_pathways,
+    "loan applications, 7-d": _loan_applications,
+    "3 methylation sites, 50-d": _methylation_sites,
+    "1 loose probe, 36-d": _loose_probe,
+    "3 error messages, 42-d": _error_logs,
+    "changed outcome, 21-d": _changed_outcome,
+    "trial and registry, 10-d": _trial_and_registry,
+    "taxi trips, 3-d": _taxi_trips,
+    "tilted voters, 10-d": _tilted_voters,
+    "tilted schools, 14-d": _tilted_schools,
+    "tilted travel modes, 8-d": _tilted_travel,
+    "tilted fertility, 26-d": _tilted_fertility,
+    "tilted irises, 4-d": _tilted_irises,
 }
