@@ -109,6 +109,13 @@ def test_nested_supports(rng):
     assert divergence(narrow, wide, f="reverse_kl").interval[1] == np.inf
 
 
+def test_the_interval_allows_for_what_was_extrapolated(rng):
+    p, q = stats.gennorm(3, scale=1.7), stats.gennorm(3)  # tails lighter than a parabola assumes
+    truth = 4 * p.expect(lambda z: p.logpdf(z) - q.logpdf(z))
+    fits = [divergence(p.rvs((400, 4), rng), q.rvs((400, 4), rng)) for _ in range(10)]
+    assert sum(fit.interval[0] < truth < fit.interval[1] for fit in fits) >= 9
+
+
 def test_samples_far_apart(base):
     x, y = base
     assert divergence(x + 50, y, f="total_variation").estimate > 0.98

@@ -14,6 +14,7 @@ from varest.divergences.auto.bend import find_bend
 from varest.divergences.auto.coordinates import Coordinates
 from varest.divergences.auto.structure.clusters import find_clusters
 from varest.divergences.auto.structure.components import independent_directions
+from varest.divergences.auto.structure.ellipses import find_ellipses
 from varest.divergences.auto.structure.links import find_links
 from varest.divergences.auto.structure.relations import find_residuals
 from varest.divergences.auto.structure.student import find_student
@@ -55,6 +56,33 @@ def test_clusters_have_their_true_members(rng):
     memberships = find_clusters(z, list(range(6)), [], z)(z)
     assert memberships.sum(axis=0) == pytest.approx(1)
     assert np.mean(memberships.argmax(axis=0) == labels) > 0.99
+
+
+def tilted_clusters(rng, rows):
+    """Two clusters of strongly correlated columns, with the noise and the label of each row."""
+    noise, labels = rng.normal(size=(rows, 8)), (rng.random(rows) < 0.4).astype(int)
+    mixings = np.array([stats.ortho_group.rvs(8, random_state=k) for k in (1, 2)])
+    mixings *= np.geomspace(0.3, 2, 8)[:, None]
+    return (
+        noise,
+        labels,
+        lambda u: 6 * labels[:, None] + np.einsum("ni,nij->nj", u, mixings[labels]),
+    )
+
+
+def test_slices_of_correlated_clusters_merge_into_the_true_ones(rng):
+    noise, labels, place = tilted_clusters(rng, ROWS)
+    z, rows = stats.zscore(place(noise)).T.astype(np.float32), list(range(8))
+    slices = find_clusters(z, rows, [], z)(z)
+    found = find_ellipses(z, rows, slices)
+    assert len(slices) > len(found.counts) == 2
+    assert np.mean(found(z).argmax(axis=0) == labels) > 0.99
+    assert found.covariances[0] == pytest.approx(np.cov(z[:, labels == 0]), abs=0.01)
+
+
+def test_one_correlated_normal_law_has_no_ellipses(rng):
+    z, rows = stats.zscore(rng.normal(size=(5, ROWS)).cumsum(axis=0), axis=1), list(range(5))
+    assert find_ellipses(z, rows, find_clusters(z, rows, [], z)(z)) is None
 
 
 def test_the_links_of_a_chain_are_its_neighbours(rng):
@@ -146,6 +174,39 @@ def cut_by_rules(rng):
     return x, y, -3 * np.log(0.8)
 
 
+def tilted_clusters_narrowed(rng):
+    noise, _, place = tilted_clusters(rng, 2 * ROWS)
+    noise[:ROWS] *= 0.75
+    return *np.split(place(noise), 2), 8 * (0.75**2 - 1 - np.log(0.75**2)) / 2
+
+
+def one_student_column_rescaled(rng):
+    shape, gains = 0.3 * np.eye(16) + 0.7, np.r_[1.8, np.ones(15)]
+    p, q = (stats.multivariate_t(shape=shape * np.outer(g, g), df=5) for g in (gains, gains**0))
+    many = p.rvs(100_000, rng)
+    return p.rvs(ROWS, rng), q.rvs(ROWS, rng), np.mean(p.logpdf(many) - q.logpdf(many))
+
+
+def wider_heavy_tails(rng):
+    p, q = stats.t(6, scale=2.5), stats.t(6)
+    return p.rvs(ROWS, rng), q.rvs(ROWS, rng), p.expect(lambda z: p.logpdf(z) - q.logpdf(z))
+
+
+def all_correlations_changed(rng):
+    x, y = rng.normal(size=(2, 2 * ROWS, 36))
+    variances, turn = np.resize([0.75, 1.25], 36), stats.ortho_group.rvs(36, random_state=rng)
+    return np.exp(x * variances**0.5 @ turn), np.exp(y), -np.log(variances).sum() / 2
+
+
+def volatile_series(rng):
+    x, y = rng.normal(size=(2, ROWS, 10))
+    variances = np.ones_like(x)
+    for step in range(1, 10):
+        variances[:, step] = 0.65 + 0.35 * x[:, step - 1] ** 2
+        x[:, step] *= variances[:, step] ** 0.5
+    return x, y, -np.log(variances).sum(axis=1).mean() / 2
+
+
 @pytest.mark.parametrize(
     "task",
     [
@@ -157,6 +218,11 @@ def cut_by_rules(rng):
         parity_of_three,
         all_slightly_skewed,
         cut_by_rules,
+        tilted_clusters_narrowed,
+        one_student_column_rescaled,
+        wider_heavy_tails,
+        all_correlations_changed,
+        volatile_series,
     ],
 )
 def test_hidden_differences_against_theory(rng, task):

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from scipy.integrate import trapezoid
 
-from varest import pca_error
+from varest import ConvergenceError, pca_error
 from varest.pca.equations import Equations, arc
 from varest.pca.replica import Replica
 from varest.pca.spectrum import data_spectrum
@@ -121,3 +121,9 @@ def test_interpolating_between_ranks_loses_little(rng, monkeypatch):
     assert interpolated[:120] == pytest.approx(
         pca_error(data, rate=1, method="per_row").error[:120], rel=0.01
     )
+
+
+def test_a_failed_search_for_a_threshold_raises(rng, monkeypatch):
+    monkeypatch.setattr(Replica, "kept", lambda self, thresholds: np.nan * thresholds)
+    with pytest.raises(ConvergenceError, match="threshold"):
+        pca_error(rng.normal(size=(40, 10)), rate=1, method="ec")

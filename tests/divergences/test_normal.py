@@ -1,0 +1,116 @@
+"""The closed forms for normal samples, and when the default listens to them."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from varest import divergence
+from varest.divergences.auto.normal.closed_forms import (
+    chance_of_common_covariance,
+    common_covariance,
+    separate_covariances,
+)
+from varest.divergences.auto.normal.normality import chance_of_normality
+from varest.divergences.auto.normal.samples import Sample
+
+MEAN, VARIANCES = np.array([1, -0.5, 0, 0.3]), np.array([2, 1, 0.5, 1.5])
+
+
+def samples(*tables):
+    return [Sample(table.T) for table in tables]
+
+
+def true_kl(mean, variances):
+    return np.sum(variances + mean**2 - 1 - np.log(variances)) / 2
+
+
+@pytest.mark.parametrize(
+    ("closed_form", "variances"),
+    [(common_covariance, np.ones(4)), (separate_covariances, VARIANCES)],
+)
+def test_closed_forms_are_unbiased_and_know_their_variance(rng, closed_form, variances):
+    forms = [
+        closed_form(*samples(MEAN + variances**0.5 * z[:60], z[60:]))
+        for z in rng.normal(size=(4000, 160, 4))
+    ]
+    estimates = np.array([form.estimate for form in forms])
+    assert estimates.mean() == pytest.approx(true_kl(MEAN, variances), abs=3 * stats.sem(estimates))
+    x, y = rng.normal(size=(2, 1500, 400, 4))
+    forms = [closed_form(*samples(MEAN + variances**0.5 * a, b)) for a, b in zip(x, y, strict=True)]
+    claimed = np.mean([form.variance + form.excess for form in forms])
+    assert np.var([form.estimate for form in forms]) == pytest.approx(claimed, rel=0.2)
+
+
+def test_the_log_ratio_is_that_of_the_fitted_laws(rng):
+    x, y = MEAN + VARIANCES**0.5 * rng.normal(size=(50, 4)), rng.normal(size=(70, 4))
+    p, q = (stats.multivariate_normal(z.mean(axis=0), np.cov(z.T)) for z in (x, y))
+    found = separate_covariances(*samples(x, y)).log_ratio
+    assert found == pytest.approx(p.logpdf(x) - q.logpdf(x))
+
+
+@given(seed=st.integers(0, 1000), columns=st.integers(1, 6))
+def test_closed_forms_ignore_any_linear_map(seed, columns):
+    rng = np.random.default_rng(seed)
+    x, y = rng.exponential(size=(2, 40, columns))
+    mixing = np.triu(rng.normal(size=(columns, columns)), 1) + np.diag(rng.uniform(1, 5, columns))
+    for closed_form in (common_covariance, separate_covariances):
+        before, after = (
+            closed_form(*samples(*pair))[:3] for pair in ((x, y), (x @ mixing + 3, y @ mixing + 3))
+        )
+        assert after == pytest.approx(before, abs=1e-6)
+
+
+def test_box_tells_common_covariances_from_separate_ones(rng):
+    draws = rng.normal(size=(20, 2, 300, 4))
+    common, separate = (
+        np.mean([chance_of_common_covariance(*samples(spread * x + 1, y)) for x, y in draws])
+        for spread in (1, VARIANCES**0.5)
+    )
+    assert common > 0.75
+    assert separate < 0.01
+
+
+@pytest.mark.parametrize(
+    ("law", "lowest", "highest"),
+    [
+        (stats.norm(), 0.75, 1),
+        (stats.t(10), 0, 0.1),
+        (stats.gamma(20), 0, 0.1),
+        (stats.uniform(), 0, 0.001),
+    ],
+    ids=["normal", "Student", "gamma", "uniform"],
+)
+def test_only_normal_samples_look_normal(rng, law, lowest, highest):
+    chances = [chance_of_normality(*samples(*pair)) for pair in law.rvs((20, 2, 500, 4), rng)]
+    assert lowest <= np.mean(chances) <= highest
+
+
+def test_normal_samples_are_followed_past_the_reach_of_their_rows(rng):
+    truth, draws = true_kl(np.zeros(5), np.full(5, 9.0)), rng.normal(size=(5, 2, 2000, 5))
+    assert truth > np.log(2000)
+    assert np.mean([divergence(3 * x, y).estimate for x, y in draws]) == pytest.approx(
+        truth, rel=0.08
+    )
+
+
+def test_reverse_kl_is_kl_with_the_samples_swapped(rng):
+    x, y = rng.normal(size=(2, 1000, 3))
+    reverse = divergence(y, 3 * x, f="reverse_kl")
+    assert reverse.estimate == pytest.approx(divergence(3 * x, y).estimate, rel=0.02)
+
+
+@pytest.mark.parametrize("wild", [12, 1e3, 1e300])
+def test_a_wild_row_in_x_does_not_reach_the_closed_forms(rng, wild):
+    x, y = rng.normal(size=(2, 500, 3))
+    spoilt = np.r_[x[1:] + 0.5, [[wild, 0, 0]]]
+    assert divergence(spoilt, y).estimate == pytest.approx(
+        divergence(x + 0.5, y).estimate, abs=0.06
+    )
+
+
+def test_a_column_that_others_determine_changes_little(rng):
+    x, y = rng.normal(size=(2, 1000, 3)) * [[[3]], [[1]]]
+    redundant = divergence(*(np.c_[z, z[:, 0] - z[:, 1]] for z in (x, y)))
+    assert redundant.estimate == pytest.approx(divergence(x, y).estimate, rel=0.1)
