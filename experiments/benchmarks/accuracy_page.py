@@ -11,7 +11,9 @@ from .peers import PEERS
 CELL = ["suite", "task", "rows"]
 LEVEL = 0.05
 PEER_RESULTS = [
-    f"peers_{size}{suite}" for size in ("small", "large") for suite in ("", "_applied", "_held_out")
+    f"peers_{size}{suite}"
+    for size in ("small", "large")
+    for suite in ("", "_applied", "_field", "_held_out")
 ]
 
 
@@ -23,7 +25,7 @@ def _scored(*names: str) -> pd.DataFrame:
     records = (
         pd.concat(map(results, names))
         .fillna({"f": "kl"})
-        .replace({"suite": {"applied": "development"}})
+        .replace({"suite": {"applied": "development", "field": "development"}})
         .merge(results("truths"), on=["task", "f"])
     )
     return records.assign(
