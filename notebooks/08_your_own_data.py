@@ -207,7 +207,7 @@ say(
 # ## 8.7 When not to trust an estimate
 #
 # **Large divergences.** KL is large when $P$ has mass where $Q$ has almost none, and there the sample $y$ is silent. Beyond about $\ln m$ nats, an estimate is an extrapolation of
-# the fitted terms, or of a normal law. That goes well in the right panel below, whose samples are normal and large enough to show it; other tails would give other values. When the samples stop overlapping the interval ends at ∞, and the estimate only says "at least large". A bounded divergence, such as total variation, stays meaningful.
+# the fitted terms, or of a normal law. The normal law helps in the right panel below, whose samples are large enough to show that they are normal; other tails would give other values. When the samples stop overlapping the interval ends at ∞, and the estimate only says "at least large". A bounded divergence, such as total variation, stays meaningful.
 #
 # **Few rows.** With tens of rows the interval is wide, and a difference hidden among many columns is missed. An estimate near 0 then means "none found", not "none".
 

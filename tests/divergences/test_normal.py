@@ -8,9 +8,9 @@ from scipy import stats
 
 from varest import divergence
 from varest.divergences.auto.normal.closed_forms import (
-    chance_of_common_covariance,
     common_covariance,
     separate_covariances,
+    weight_of_common_covariance,
 )
 from varest.divergences.auto.normal.normality import chance_of_normality
 from varest.divergences.auto.normal.samples import Sample
@@ -39,7 +39,7 @@ def test_closed_forms_are_unbiased_and_know_their_variance(rng, closed_form, var
     assert estimates.mean() == pytest.approx(true_kl(MEAN, variances), abs=3 * stats.sem(estimates))
     x, y = rng.normal(size=(2, 1500, 400, 4))
     forms = [closed_form(*samples(MEAN + variances**0.5 * a, b)) for a, b in zip(x, y, strict=True)]
-    claimed = np.mean([form.variance + form.excess for form in forms])
+    claimed = np.mean([form.first_order + form.second_order for form in forms])
     assert np.var([form.estimate for form in forms]) == pytest.approx(claimed, rel=0.2)
 
 
@@ -65,7 +65,7 @@ def test_closed_forms_ignore_any_linear_map(seed, columns):
 def test_box_tells_common_covariances_from_separate_ones(rng):
     draws = rng.normal(size=(20, 2, 300, 4))
     common, separate = (
-        np.mean([chance_of_common_covariance(*samples(spread * x + 1, y)) for x, y in draws])
+        np.mean([weight_of_common_covariance(*samples(spread * x + 1, y)) for x, y in draws])
         for spread in (1, VARIANCES**0.5)
     )
     assert common > 0.75
@@ -114,3 +114,8 @@ def test_a_column_that_others_determine_changes_little(rng):
     x, y = rng.normal(size=(2, 1000, 3)) * [[[3]], [[1]]]
     redundant = divergence(*(np.c_[z, z[:, 0] - z[:, 1]] for z in (x, y)))
     assert redundant.estimate == pytest.approx(divergence(x, y).estimate, rel=0.1)
+
+
+def test_a_total_that_is_rounded_differently_is_no_difference(rng):
+    x, y = (np.c_[z, z.sum(axis=1)] for z in rng.normal(size=(2, 1000, 8)))
+    assert divergence(x.round(2), y.round(3)).estimate < 0.05

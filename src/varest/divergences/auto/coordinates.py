@@ -14,6 +14,7 @@ from .structure.search import Structure
 INDICATED_LEVELS = 6
 MAX_LEVELS = 300
 MAX_AXES = 24
+MIN_AXIS_VARIANCE = 1e-4  # less is taken for rounding, as in a column that totals the others
 MAX_ATOMS = 40
 MAX_COORDINATES = 2_500
 STRUCTURE_COLUMNS = 60
@@ -150,7 +151,7 @@ class Coordinates:
             lambda part: part @ part.T, np.array_split(main, 1 + 3 * (len(main) > 100), axis=1)
         )
         variances, vectors = np.linalg.eigh(sum(parts, np.zeros(())) / main.shape[1])
-        varying = np.flatnonzero(variances > 1e-4)
+        varying = np.flatnonzero(variances > MIN_AXIS_VARIANCE)
         self.rotation, self.variances = vectors.T[varying].astype(np.float32), variances[varying]
         order = varying[::-1]
         if len(order) > MAX_AXES:

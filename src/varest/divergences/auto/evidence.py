@@ -54,9 +54,11 @@ class Evidence:
 
     def _keep(self, terms: list[Term]) -> None:
         """Forget the other terms, since every change costs the square of the number of features."""
-        features = np.r_[0:0, *(self.slices[term] for term in terms)]
-        self.information = self.information.T[np.ix_(features, features)].T
-        self.score, self.slices = self.score[features], _slices(terms)
+        kept = np.zeros(len(self.score), bool)
+        for term in terms:
+            kept[self.slices[term]] = True
+        self.information = np.asfortranarray(self.information[np.ix_(kept, kept)])
+        self.score, self.slices = self.score[kept], _slices(terms)
 
     def _weigh(self, term: Term, log_odds: float) -> tuple[float, float, float]:
         """The term's log posterior odds given the others, and the variance to carry it with.

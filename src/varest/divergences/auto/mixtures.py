@@ -5,10 +5,21 @@ from functools import partial
 
 import numpy as np
 
+from ..._options import Array
 from .catalogue import EVERYTHING, Catalogue
 from .screening import Screen, best_rows, beyond_chance, strongest
 from .shapes import excess, odds, quadratics
-from .terms import Basis, Combined, Common, Linear, Mixed, Offsets, Shaped, Times
+from .terms import (
+    Basis,
+    Combined,
+    Common,
+    Linear,
+    Mixed,
+    Offsets,
+    Shaped,
+    Times,
+    symmetric_whitening,
+)
 
 CLUSTERS, SINGLES = 3, 6  # how many of each survive screening
 
@@ -37,15 +48,14 @@ def clusters(catalogue: Catalogue, screen: Screen) -> None:
 
 def ellipses(catalogue: Catalogue, screen: Screen) -> None:
     """For the clusters with correlations of their own: the scores of each one's normal law."""
-    rows, law = catalogue.structure.ellipses, catalogue.structure.mixture
+    rows, law = catalogue.structure.ellipses, catalogue.structure.ellipse_laws
     if not law:
         return
     _shares(catalogue, screen, "ellipse", rows)
-    variances, axes = np.linalg.eigh(law.covariances)
-    whitenings = axes / np.sqrt(variances)[:, None] @ axes.swapaxes(1, 2)
+    whitenings = symmetric_whitening(*np.linalg.eigh(law.covariances))
     everything, centres = [*range(len(law.rows))], law.centres[..., None].astype(np.float32)
 
-    def each(mixings: np.ndarray, then: Basis) -> list[Basis]:
+    def each(mixings: Array, then: Basis) -> list[Basis]:
         return [
             Times(Linear([row]), Offsets(law.rows, centre, Mixed(everything, mixing, then)))
             for row, centre, mixing in zip(rows, centres, mixings, strict=True)

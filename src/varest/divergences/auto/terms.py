@@ -101,6 +101,11 @@ class Mixed:
         return self.then(self.mixing.astype(np.float32, copy=False) @ z[self.rows])
 
 
+def symmetric_whitening(variances: Array, axes: Array) -> Array:
+    """Σ^(−1/2) from its eigensystem. Of all whitenings, it changes the columns least."""
+    return np.asarray(axes / np.sqrt(variances)[..., None, :] @ axes.mT)
+
+
 @dataclass(frozen=True)
 class Levels:
     row: int

@@ -9,7 +9,7 @@ from ..._options import Array
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
 from .screening import Screen, beyond_chance, strongest
 from .shapes import cubics, quadratics, squash
-from .terms import Basis, Linear, Mixed, Times
+from .terms import Basis, Linear, Mixed, Times, symmetric_whitening
 
 SINGLES = 4  # how many survive screening
 RIDGE = 0.02
@@ -18,9 +18,8 @@ QUADRATIC_COLUMNS, CUBIC_COLUMNS = 50, 11
 
 
 def _whitening(catalogue: Catalogue) -> Array:
-    """Σ^(−1/2), which of all whitenings changes the columns least."""
-    rotation, variances = catalogue.coordinates.rotation, catalogue.coordinates.variances
-    return rotation.T / np.sqrt(variances + RIDGE) @ rotation
+    coordinates = catalogue.coordinates
+    return symmetric_whitening(coordinates.variances + RIDGE, coordinates.rotation.T)
 
 
 def transports(catalogue: Catalogue, screen: Screen) -> None:
@@ -53,7 +52,7 @@ def _transports(
         return Times(Linear([rows[k] for k in which]), moved(which))
 
     for name, make in (("moved", moved), ("rescaled", rescaled)):
-        family, everything = "damped " * damped + name, [*range(len(rows))]
+        family, everything = f"damped {name}" if damped else name, [*range(len(rows))]
         catalogue.offer(family, 2, rows, partial(make, everything), EVERYTHING)
         for k in strongest(screen.singles(make(everything)(catalogue.z)), SINGLES, 5):
             catalogue.offer(f"{family} alone", 2 * len(rows), [rows[k]], partial(make, [k]))
@@ -63,8 +62,9 @@ def polynomials(catalogue: Catalogue, screen: Screen) -> None:
     """All products of two columns, or of three. They are costly, so the residuals must ask."""
     main, size = catalogue.main, catalogue.z.shape[1]
     count = len(main)
-    if count < 2 or CUBIC_COLUMNS < count <= FEW_COLUMNS or count > QUADRATIC_COLUMNS:
-        return  # in between, the covariance term has all products of two
+    # Up to FEW_COLUMNS, the covariance term has all products of two already.
+    if not (1 < count <= CUBIC_COLUMNS or FEW_COLUMNS < count <= QUADRATIC_COLUMNS):
+        return
     white = partial(Mixed, main, _whitening(catalogue))
     if count > FEW_COLUMNS:
         family, shape, degree, z = "all pairs", quadratics, 2, squash(white()(catalogue.z))

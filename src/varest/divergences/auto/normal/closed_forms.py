@@ -12,8 +12,8 @@ from .samples import Sample
 
 class ClosedForm(NamedTuple):
     estimate: float
-    variance: float  # to first order, which every estimator has
-    excess: float  # the further variance that comes from fitting every parameter
+    first_order: float  # the variance that every estimator has
+    second_order: float  # the further variance that comes from fitting every parameter
     log_ratio: Array  # at the rows of x
 
 
@@ -27,11 +27,14 @@ def separate_covariances(x: Sample, y: Sample) -> ClosedForm:
     estimate = (quadratic - d + y.log_determinant - x.log_determinant) / 2
     from_x = np.square(spread - np.eye(d)).sum() / 2 + (shift.T @ spread @ shift).item()
     from_y = np.square(second_moment - np.eye(d)).sum() / 2 + np.square(shift).sum()
-    variance, inflation = from_x / n + from_y / m, 1 / (1 - (d + 2) / min(n, m))
-    excess = d * (d + 3) / 4 * (1 / n + 1 / m) ** 2 * inflation**3 + variance * (inflation - 1)
+    inflation = 1 / (1 - (d + 2) / min(n, m))
+    noise = d * (d + 3) / 4 * (1 / n + 1 / m) ** 2 * inflation**2
+    # The fitted parameters' own noise enters the plug-in variance twice over.
+    first_order = max((from_x / n + from_y / m - 2 * noise) / inflation**2, 0)
+    second_order = noise + first_order * (inflation - 1)
     squares = np.square(y.whitening @ (x.z - y.mean)) - np.square(x.white)
     log_ratio = (squares.sum(axis=0) + np.log(y.variances / x.variances).sum()) / 2
-    return ClosedForm(estimate, variance, excess, log_ratio)
+    return ClosedForm(estimate, first_order, second_order, log_ratio)
 
 
 def common_covariance(x: Sample, y: Sample) -> ClosedForm:
@@ -40,13 +43,14 @@ def common_covariance(x: Sample, y: Sample) -> ClosedForm:
     direction = np.linalg.solve(_pooled_covariance(x, y), x.mean - y.mean)[:, 0]
     squared_distance = (direction @ (x.mean - y.mean)).item()
     estimate = (squared_distance * (size - d - 3) / (size - 2) - d * noise) / 2
-    variance = squared_distance * noise + squared_distance**2 / (2 * size)
-    excess = d / 2 * noise**2 + variance * d / size
-    return ClosedForm(estimate, variance, excess, direction @ (x.z - (x.mean + y.mean) / 2))
+    first_order = 2 * max(estimate, 0) * (noise + estimate / size)
+    second_order = d / 2 * noise**2 + first_order * d / size
+    log_ratio = direction @ (x.z - (x.mean + y.mean) / 2)
+    return ClosedForm(estimate, first_order, second_order, log_ratio)
 
 
-def chance_of_common_covariance(x: Sample, y: Sample) -> float:
-    """Near 1 if Box's M, which is χ² when the covariances are equal, is small."""
+def weight_of_common_covariance(x: Sample, y: Sample) -> float:
+    """From 1 to 0 as Box's M, which is χ² if the covariances are equal, passes a z-score of 1.5."""
     d, a, b = x.columns, x.size - 1, y.size - 1
     box = (a + b) * np.linalg.slogdet(_pooled_covariance(x, y))[1]
     box -= a * np.log(x.variances).sum() + b * np.log(y.variances).sum()

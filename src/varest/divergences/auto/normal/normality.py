@@ -31,8 +31,10 @@ def _shape_scores(z: Array) -> Array:
 def _mardia(sample: Sample) -> Array:
     """The z-score of Mardia's multivariate kurtosis."""
     d, n = sample.columns, sample.size
-    moment = np.mean(np.square(sample.white).sum(axis=0) ** 2) * n**2 * (n + 1) / (n - 1) ** 3
-    return np.array([(moment - d * (d + 2)) / math.sqrt(8 * d * (d + 2) / n)])
+    moment = np.mean(np.square(sample.white).sum(axis=0) ** 2) * (n / (n - 1)) ** 2
+    mean = d * (d + 2) * (n - 1) / (n + 1)
+    variance = 8 * d * (d + 2) * (n - 3) * ((n - d) ** 2 - 1) / ((n + 1) ** 2 * (n + 3) * (n + 5))
+    return np.array([(moment - mean) / math.sqrt(variance)])
 
 
 def _log_mean_exp(values: Array) -> float:

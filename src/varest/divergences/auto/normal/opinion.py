@@ -11,13 +11,19 @@ from scipy.special import expit
 
 from ...._options import Array
 from ..bound import Evaluation
-from .closed_forms import chance_of_common_covariance, common_covariance, separate_covariances
+from ..coordinates import MIN_AXIS_VARIANCE
+from .closed_forms import (
+    ClosedForm,
+    common_covariance,
+    separate_covariances,
+    weight_of_common_covariance,
+)
 from .normality import chance_of_normality
 from .samples import Sample
 
 MAX_COLUMNS = 100
 MIN_ROWS, ROWS_PER_COLUMN = 200, 3  # fewer cannot vouch for normality
-MIN_VARIANCE = 1e-9  # of standardised columns; less is rounding
+SINGULAR = 1e-9  # a variance within one sample, in units of the pooled one
 MIN_NORMALITY = 0.01
 INEFFICIENCY = 0.4  # the share of the bound's variance that the closed forms are credited to save
 MAX_DISAGREEMENT = 3.0  # in standard deviations
@@ -31,38 +37,47 @@ def _standardised(x: Array, y: Array) -> tuple[Sample, Sample]:
     z -= z.mean(axis=1, keepdims=True)
     z /= z.std(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(z @ z.T / z.shape[1])
-    if variances[0] < MIN_VARIANCE:
-        z = axes.T[variances > MIN_VARIANCE] @ z
+    if variances[0] < MIN_AXIS_VARIANCE:
+        z = axes.T[variances > MIN_AXIS_VARIANCE] @ z
     return Sample(z[:, : len(x)]), Sample(z[:, len(x) :])
 
 
-def second_opinion(x: Array, y: Array, estimate: float, bound: Evaluation) -> tuple[float, float]:
-    """KL moved towards the closed forms as far as they deserve, and the error that they bring.
+def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> float:
+    """s²/(s² + t²), or less if the two estimates are more than a few √(s² + t²) apart.
 
-    Each is weighed against the bound by their errors, unless the two disagree, which shows a
-    difference that normal laws lack. x and y are the rows that chose the terms.
+    s is the error that only the bound has, and t that of only the closed form, for `rows` rows of
+    y. If the closed form is higher, s includes its part from log ratios beyond those rows' reach.
+    """
+    gap, unseen = form.estimate - estimate, 0.0
+    if gap > 0:
+        # Fitted log ratios are too large, so scale them to their unbiased mean.
+        log_ratio = form.log_ratio * form.estimate / max(form.log_ratio.mean(), 1e-9)
+        unseen = np.maximum(log_ratio - math.log(rows), 0).mean()
+    of_bound = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + unseen**2
+    # The bound has seen all the rows of a large table, and the closed form only some.
+    left_out = 1 - (len(form.log_ratio) + rows) / len(bound.held_out)
+    of_gap = of_bound + form.second_order + left_out * form.first_order
+    return float(of_bound / of_gap * expit((MAX_DISAGREEMENT**2 - gap**2 / of_gap) / 2))
+
+
+def second_opinion(x: Array, y: Array, estimate: float, bound: Evaluation) -> tuple[float, float]:
+    """KL moved towards the closed forms as far as they deserve, and the error that this brings.
+
+    x and y are the rows that chose the terms.
     """
     columns = x.shape[1]
     if columns > MAX_COLUMNS or min(len(x), len(y)) < max(MIN_ROWS, ROWS_PER_COLUMN * columns):
         return estimate, 0.0
     first, second = _standardised(x, y)
-    if min(*first.variances, *second.variances) < MIN_VARIANCE:
+    if min(*first.variances, *second.variances) < SINGULAR:
         return estimate, 0.0
     if (normality := chance_of_normality(first, second)) < MIN_NORMALITY:
         return estimate, 0.0
-    reach = math.log(len(y))  # y has no rows where the log ratio is higher
-    unused = 1 - (len(x) + len(y)) / len(bound.held_out)
-    common, move, error = chance_of_common_covariance(first, second), 0.0, 0.0
-    for closed_form, chance in ((common_covariance, common), (separate_covariances, 1 - common)):
+    common, move, error = weight_of_common_covariance(first, second), 0.0, 0.0
+    for closed_form, share in ((common_covariance, common), (separate_covariances, 1 - common)):
         form = closed_form(first, second)
-        gap = form.estimate - estimate
-        # Fitted log ratios are too large, so scale them to their unbiased mean.
-        log_ratio = form.log_ratio * form.estimate / max(form.log_ratio.mean(), 1e-9)
-        unseen = np.maximum(log_ratio - reach, 0).mean() if gap > 0 else 0
-        ours = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + unseen**2
-        together = ours + form.excess + unused * form.variance
-        agreement = expit((MAX_DISAGREEMENT**2 - gap**2 / together) / 2)
-        weight = chance * normality * agreement * ours / together
-        move += weight * gap
-        error += weight * math.sqrt(form.variance + form.excess)
-    return max(float(estimate + move), 0.0), float(error)
+        gap, weight = form.estimate - estimate, normality * _weight(form, estimate, bound, len(y))
+        move += share * weight * gap
+        noise = weight**2 * (form.first_order + form.second_order)
+        error += share * math.sqrt(noise + weight * (1 - weight) * gap**2)
+    return max(float(estimate + move), 0.0), error

@@ -12,7 +12,7 @@ from .clusters import MAX_ITERATIONS, memberships
 
 MAX_COLUMNS = 20
 ITERATIONS_PER_MERGE = 4
-MIN_VARIANCE = 0.003
+RIDGE = 0.003
 
 
 def _statistics(z: Array) -> Array:
@@ -38,7 +38,7 @@ class Ellipses:
         scatter -= np.einsum("k,ki,kj->kij", counts, centres, centres)
         within = scatter[:clusters].sum(axis=0) / counts[:clusters].sum()
         covariances = (scatter + (d + 2) * within) / (counts + d + 2)[:, None, None]
-        return cls(rows, counts, centres, covariances + MIN_VARIANCE * np.eye(d))
+        return cls(rows, counts, centres, covariances + RIDGE * np.eye(d))
 
     def log_heights(self) -> Array:
         """Each cluster's log density at its centre, up to a constant."""

@@ -50,7 +50,7 @@ class Structure:
         student: A Student law for the numeric columns, if they are extreme together.
         damping: The rows of its weight for each observation, and of the logarithm of that.
         clusters: The rows of the chance of belonging to each cluster.
-        mixture: Normal laws with correlations of their own, if one does not describe the rows.
+        ellipse_laws: Normal laws with correlations of their own, if one does not describe the rows.
         ellipses: The rows of the chance of belonging to each of those.
     """
 
@@ -64,7 +64,7 @@ class Structure:
         self.student: Student | None = None
         self.damping: list[int] = []
         self.clusters: list[int] = []
-        self.mixture: Ellipses | None = None
+        self.ellipse_laws: Ellipses | None = None
         self.ellipses: list[int] = []
 
     def search(self, known: "Coordinates", n: int, use_labels: bool) -> None:
@@ -100,7 +100,7 @@ class Structure:
             return
         self.clusters = self._add(clusters, _numbered("cluster", len(clusters.weights)))
         if mixture := find_ellipses(z, clusters.numeric, clusters(z)):
-            self.mixture = mixture
+            self.ellipse_laws = mixture
             self.ellipses = self._add(mixture, _numbered("ellipse", len(mixture.counts)))
 
     def _add(self, function: Basis, names: list[str]) -> list[int]:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import polygamma
 
 from ...._options import Array
+from ..terms import symmetric_whitening
 
 FREEDOM = 4.0
 ITERATIONS = 5
@@ -39,7 +40,7 @@ def find_student(z: Array, rows: list[int]) -> Student | None:
     for _ in range(ITERATIONS):
         scatter = (numbers * damping) @ numbers.T / damping.sum()
         variances, vectors = np.linalg.eigh(scatter)
-        student = Student(rows, vectors / np.sqrt(variances + 1e-3) @ vectors.T)
+        student = Student(rows, symmetric_whitening(variances + 1e-3, vectors))
         damping = student(z)[0]
     spread = np.var(np.log(student.distance(z) + 1e-3))
     return student if spread > MIN_OVERDISPERSION * polygamma(1, len(rows) / 2) else None
