@@ -161,6 +161,7 @@ class Catalogue:
         return Links(np.take(rows, first).tolist(), np.take(rows, second).tolist(), strengths)
 
     def everywhere(self, family: str, rivals: float, rows: list[int], basis: Basis) -> None:
+        """Offer a term that is named for all columns."""
         self.offer(family, rivals, rows, lambda: basis, EVERYTHING)
 
     def _each_or_common(self, family: str, rivals: float, basis: Basis, weights: Array) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..._options import Array
-from .catalogue import EVERYTHING, Catalogue
+from .catalogue import Catalogue
 from .screening import Screen, best_rows, beyond_chance, strongest
 from .shapes import excess, odds, quadratics
 from .terms import (
@@ -75,9 +75,9 @@ def ellipses(catalogue: Catalogue, screen: Screen) -> None:
 
 
 def _shares(catalogue: Catalogue, screen: Screen, kind: str, rows: list[int]) -> None:
-    catalogue.offer(f"{kind} shares", 3, rows, partial(Linear, rows), EVERYTHING)
+    catalogue.everywhere(f"{kind} shares", 3, rows, Linear(rows))
     # A cluster that only one sample has adds ln(1 + its odds) to the log ratio.
-    catalogue.offer(f"{kind} odds", 3, rows, partial(Shaped, rows, odds), EVERYTHING)
+    catalogue.everywhere(f"{kind} odds", 3, rows, Shaped(rows, odds))
     for row in best_rows(rows, screen.singles(odds(catalogue.z[rows])), CLUSTERS):
         catalogue.offer("odds", 3 * len(rows), [row], partial(Shaped, [row], odds))
 

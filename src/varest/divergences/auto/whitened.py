@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from ..._options import Array
-from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
+from .catalogue import FEW_COLUMNS, MANY_COLUMNS, Catalogue
 from .screening import Screen, beyond_chance, strongest
 from .shapes import cubics, quadratics, squash
 from .terms import Basis, Linear, Mixed, Times, symmetric_whitening
@@ -52,9 +52,9 @@ def _transports(
         return Times(Linear([rows[k] for k in which]), moved(which))
 
     for name, make in (("moved", moved), ("rescaled", rescaled)):
-        family, everything = f"damped {name}" if damped else name, [*range(len(rows))]
-        catalogue.offer(family, 2, rows, partial(make, everything), EVERYTHING)
-        for k in strongest(screen.singles(make(everything)(catalogue.z)), SINGLES, 5):
+        family, basis = f"damped {name}" if damped else name, make([*range(len(rows))])
+        catalogue.everywhere(family, 2, rows, basis)
+        for k in strongest(screen.singles(basis(catalogue.z)), SINGLES, 5):
             catalogue.offer(f"{family} alone", 2 * len(rows), [rows[k]], partial(make, [k]))
 
 
@@ -74,4 +74,4 @@ def polynomials(catalogue: Catalogue, screen: Screen) -> None:
         score, deviations = screen.singles(white(cubics)(catalogue.z)).sum(), 1
     features = math.comb(count + degree - 1, degree)
     if features < size / 2 and score > beyond_chance(features, deviations):
-        catalogue.offer(family, 1, main, partial(white, shape), EVERYTHING)
+        catalogue.everywhere(family, 1, main, white(shape))
