@@ -25,10 +25,10 @@ def to_cauchy(z):
         (lambda z: z * [1e-6, 1e6], 1e-4),
         (lambda z: z + 1.7e9, 1e-4),
         (lambda z: np.c_[z, np.full(len(z), 7)], 1e-9),
-        (lambda z: z[:, ::-1], 1e-4),
+        (lambda z: z[:, ::-1], 1e-5),
         (lambda z: z[::-1], 0.02),
-        (np.exp, 0.03),
-        (to_cauchy, 0.03),
+        (np.exp, BASE_ERROR / 2),
+        (to_cauchy, BASE_ERROR / 2),
     ],
     ids=["units", "offset", "constant", "column order", "row order", "exp", "Cauchy"],
 )

@@ -8,6 +8,7 @@ from ..._options import Array
 from ..generators import Generator
 from .bend import Curve
 from .logistic import Design, residuals_and_weights
+from .tempering import growth_rates, tempered
 
 MAX_LOG_RATIO = 30.0
 NUDGE = 0.05
@@ -37,6 +38,7 @@ class Evaluation:
     optimism: float  # that, less the bound on held-out rows
     variance: float
     held_out: Array  # each row's log ratio, fitted without it
+    withheld: float  # what tempering took off the bound
 
     def estimate(self, chance_of_difference: float) -> float:
         """A point between the two bounds, one too high and one too low.
@@ -57,20 +59,23 @@ def evaluate_bound(
     The variance is the delta method's, through θ as well.
     """
     n, m = design.n, design.m
-    shares, held_out = np.empty(n + m), np.empty(n + m)
+    shares, held_out, untempered = np.empty((3, n + m))
     # The sample sizes are fixed, so the intercept's own variance is no part of a row's influence.
     intercept = covariance[0, 0] - covariance[0, 1:] @ np.linalg.solve(
         covariance[1:, 1:], covariance[0, 1:]
     )
-    single = covariance.astype(np.float32)
+    single, growth = covariance.astype(np.float32), growth_rates(f)
 
     def block(features: Array, from_x: Array, rows: slice) -> tuple[float, Array]:
         fitted = (theta.astype(np.float32) @ features).astype(float)
         residuals, weights = residuals_and_weights(fitted + design.offset, from_x)
         spread = np.maximum(np.einsum("ij,ij->j", single @ features, features) - intercept, 0)
         held_out[rows] = fitted - spread * residuals / np.maximum(1 - weights * spread, 0.05)
-        trials = np.stack([fitted, held_out[rows], fitted + NUDGE, fitted - NUDGE])
-        inside, outside, raised, lowered = contributions(f, bend(trials), from_x, n, m)
+        trials = bend(np.stack([fitted, held_out[rows], fitted + NUDGE, fitted - NUDGE]))
+        if growth.any():
+            untempered[rows] = contributions(f, trials[:2], from_x, n, m).mean(axis=0)
+            trials = tempered(trials, spread, growth, n, m)
+        inside, outside, raised, lowered = contributions(f, trials, from_x, n, m)
         shares[rows] = (inside + outside) / 2
         sums = [
             (raised - lowered) / (2 * NUDGE),
@@ -91,4 +96,6 @@ def evaluate_bound(
     variance = design.copies * direct + max(
         2 * together + through_theta - (on_x**2 / n + on_y**2 / m) / design.copies, 0
     )
-    return Evaluation(float(shares.sum()) + optimism / 2, optimism, float(variance), held_out)
+    middle = float(shares.sum())
+    withheld = max(float(untempered.sum()) - middle, 0) if growth.any() else 0.0
+    return Evaluation(middle + optimism / 2, optimism, float(variance), held_out, withheld)

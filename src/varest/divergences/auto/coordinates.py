@@ -9,6 +9,7 @@ from ..._columns import Layout
 from ..._compute import map_threads, row_blocks
 from ..._options import Array
 from .marginals import Scale, fit_scales, point_mass
+from .remainders import find_remainders
 from .structure.search import Structure
 
 INDICATED_LEVELS = 6
@@ -59,6 +60,7 @@ class Coordinates:
     """Maps a table to an array with one row per coordinate and one column per observation.
 
     Attributes:
+        remainders: What is left of nearly exact relations. Each counts as a further column.
         main: The rows that stand for the columns: normal scores, and indicators of common levels.
         raw: For each of those, the row with the column's own, linear scale.
         levels: For each categorical column, the row of level numbers and their count.
@@ -80,9 +82,13 @@ class Coordinates:
         self.raw: list[int] = []
         self.levels: dict[int, int] = {}
         columns = _transposed(x, y)
+        names = layout.names or [f"column {column}" for column in range(len(columns))]
+        numeric = {column: name for column, name in enumerate(names) if column not in layout.levels}
+        self.remainders = find_remainders(columns, numeric)
+        columns = self.with_remainders(columns)
+        names = [*names, *(remainder.name for remainder in self.remainders)]
         atoms: list[tuple[int, str, float, float]] = []
-        for column, values in enumerate(columns):
-            name = layout.names[column] if layout.names else f"column {column}"
+        for column, (name, values) in enumerate(zip(names, columns, strict=True)):
             if column in layout.levels:
                 self._add_categories(column, name, values)
             elif scales := fit_scales(values, len(x), use_labels):
@@ -114,6 +120,11 @@ class Coordinates:
     def all_numeric(self) -> bool:
         """Whether some columns vary, and none of those has categories or a point mass."""
         return bool(self.maps) and all(isinstance(function, Scale) for _, function in self.maps)
+
+    def with_remainders(self, columns: Array) -> Array:
+        """The table's columns, one to a row, and then the remainders."""
+        extra = [remainder(columns) for remainder in self.remainders]
+        return np.vstack([columns, *extra]) if extra else columns
 
     def has_heavy_tails(self, row: int) -> bool:
         """Whether the samples' mean kurtosis exceeds a normal law's, in the column's own units."""
@@ -184,6 +195,9 @@ class Coordinates:
         radius = self.radial_scale(self._distance(basic)).astype(np.float32)
         return np.vstack([basic, self.whitening @ basic[self.main], radius])
 
-    def __call__(self, table: Array) -> Array:
-        basic = self._basic(_transposed(table))
+    def complete(self, basic: Array) -> Array:
+        """All coordinates, from those that each come from one column."""
         return self.structure.extend(self._with_derived(basic)) if self.axes else basic
+
+    def __call__(self, table: Array) -> Array:
+        return self.complete(self._basic(self.with_remainders(_transposed(table))))

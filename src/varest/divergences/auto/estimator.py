@@ -13,6 +13,7 @@ from .bend import find_bend
 from .bound import evaluate_bound
 from .coordinates import Coordinates
 from .copies import mean_copies
+from .independence import gain_by_shuffling
 from .interval import CRITICAL_VALUE, interval
 from .logistic import Design, fit_logistic
 from .model import select_terms, with_faint_terms
@@ -71,16 +72,22 @@ def fit_auto(
             lambda rows: model.features(z[:, rows]), len(model.theta), n, m, copies, label
         )
         theta, covariance = fit_logistic(design, model.theta)
+        model = replace(model, theta=theta)
     bound = evaluate_bound(f, design, theta, covariance)
     if bend := find_bend(bound.held_out, n, copies):
         model, bound = replace(model, bend=bend), evaluate_bound(f, design, theta, covariance, bend)
     if thinned and bound.fitted - bound.optimism > bound.variance**0.5:
         differ = 1.0  # all the rows show what the selection's rows could not
-    estimate = min(max(bound.estimate(differ), 0.0), f.maximum)
+    estimate = bound.estimate(differ)
+    # KL rests on a region where one sample is thin, so a model of that sample can help.
+    use_models = f in (KL, REVERSE_KL) and independent and copies == 1
+    if use_models and not thinned:
+        estimate += differ * gain_by_shuffling(f, model, bound, rng)
+    estimate = min(max(estimate, 0.0), f.maximum)
     low, high = interval(f, estimate, bound, selection.doubt, n)
-    if f in (KL, REVERSE_KL) and independent and copies == 1 and coordinates.all_numeric:
-        pair = (some_x, some_y) if f is KL else (some_y, some_x)
-        estimate, error = second_opinion(*pair, estimate, bound)
+    if use_models:
+        first, second = (some_x, some_y) if f is KL else (some_y, some_x)
+        estimate, error = second_opinion(first, second, coordinates, estimate, bound)
         low = max(min(low, estimate - CRITICAL_VALUE * error), 0.0)
         high = max(high, estimate + CRITICAL_VALUE * error)
     del coordinates.pooled
@@ -91,7 +98,7 @@ def fit_auto(
         estimate=estimate,
         f=f.name,
         method="auto",
-        _model=RatioModel.of(replace(model, theta=theta), *samples),
+        _model=RatioModel.of(model, *samples),
         interval=(low, high),
         terms=tuple(term.name for term in terms),
     )

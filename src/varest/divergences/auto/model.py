@@ -40,10 +40,13 @@ class LogRatio:
     def features(self, z: Array) -> Array:
         return stack(self.terms, [term(z) for term in self.terms], z.shape[1])
 
+    def at(self, z: Array) -> Array:
+        return self.bend(self.theta @ self.features(z))
+
     def __call__(self, table: Array) -> Array:
         """The ratio itself."""
         parts = map_threads(
-            lambda rows: self.bend(self.theta @ self.features(self.coordinates(table[rows]))),
+            lambda rows: self.at(self.coordinates(table[rows])),
             row_blocks(len(table), len(self.theta) // 4 + 4, 1024),
         )
         return np.exp(np.clip(np.concatenate(list(parts)), -300, 300))

@@ -7,11 +7,11 @@ estimate is less noisy too.
 import math
 
 import numpy as np
-from scipy.special import expit
 
 from ...._options import Array
 from ..bound import Evaluation
-from ..coordinates import MIN_AXIS_VARIANCE
+from ..coordinates import MIN_AXIS_VARIANCE, Coordinates
+from ..departures import agreement
 from .closed_forms import (
     ClosedForm,
     common_covariance,
@@ -26,12 +26,10 @@ MIN_ROWS, ROWS_PER_COLUMN = 200, 3  # fewer cannot vouch for normality
 SINGULAR = 1e-9  # a variance within one sample, in units of the pooled one
 MIN_NORMALITY = 0.01
 INEFFICIENCY = 0.4  # the share of the bound's variance that the closed forms are credited to save
-MAX_DISAGREEMENT = 3.0  # in standard deviations
 
 
-def _standardised(x: Array, y: Array) -> tuple[Sample, Sample]:
-    """The samples without the columns that are constant, or linear in the others."""
-    z = np.vstack([x, y]).T
+def _standardised(z: Array, n: int) -> tuple[Sample, Sample]:
+    """The first n rows and the rest, without the columns that are constant or linear in others."""
     z = z[z.min(axis=1) < z.max(axis=1)]
     z /= np.abs(z).max(axis=1, keepdims=True)  # so that no square overflows
     z -= z.mean(axis=1, keepdims=True)
@@ -39,7 +37,7 @@ def _standardised(x: Array, y: Array) -> tuple[Sample, Sample]:
     variances, axes = np.linalg.eigh(z @ z.T / z.shape[1])
     if variances[0] < MIN_AXIS_VARIANCE:
         z = axes.T[variances > MIN_AXIS_VARIANCE] @ z
-    return Sample(z[:, : len(x)]), Sample(z[:, len(x) :])
+    return Sample(z[:, :n]), Sample(z[:, n:])
 
 
 def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> float:
@@ -57,18 +55,21 @@ def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> 
     # The bound has seen all the rows of a large table, and the closed form only some.
     left_out = 1 - (len(form.log_ratio) + rows) / len(bound.held_out)
     of_gap = of_bound + form.second_order + left_out * form.first_order
-    return float(of_bound / of_gap * expit((MAX_DISAGREEMENT**2 - gap**2 / of_gap) / 2))
+    return float(of_bound / of_gap * agreement(gap, of_gap))
 
 
-def second_opinion(x: Array, y: Array, estimate: float, bound: Evaluation) -> tuple[float, float]:
+def second_opinion(
+    x: Array, y: Array, coordinates: Coordinates, estimate: float, bound: Evaluation
+) -> tuple[float, float]:
     """KL moved towards the closed forms as far as they deserve, and the error that this brings.
 
     x and y are the rows that chose the terms.
     """
     columns = x.shape[1]
-    if columns > MAX_COLUMNS or min(len(x), len(y)) < max(MIN_ROWS, ROWS_PER_COLUMN * columns):
+    enough_rows = min(len(x), len(y)) >= max(MIN_ROWS, ROWS_PER_COLUMN * columns)
+    if not (coordinates.all_numeric and enough_rows and columns <= MAX_COLUMNS):
         return estimate, 0.0
-    first, second = _standardised(x, y)
+    first, second = _standardised(coordinates.with_remainders(np.vstack([x, y]).T), len(x))
     if min(*first.variances, *second.variances) < SINGULAR:
         return estimate, 0.0
     if (normality := chance_of_normality(first, second)) < MIN_NORMALITY:

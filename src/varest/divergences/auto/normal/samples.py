@@ -15,6 +15,8 @@ class Sample:
         self.z, (self.columns, self.size) = z, z.shape
         self.mean, self.covariance = z.mean(axis=1, keepdims=True), np.atleast_2d(np.cov(z))
         self.variances, self.axes = np.linalg.eigh(self.covariance)
+        # A sign that the data fix keeps the result independent of the order of the columns.
+        self.axes *= np.copysign(1, self.axes.sum(axis=0))
 
     @cached_property
     def whitening(self) -> Array:

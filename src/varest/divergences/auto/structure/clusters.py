@@ -1,13 +1,14 @@
 """A mixture of the pooled rows, within whose clusters the columns are independent."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from ...._options import Array
+from .em import fit_mixture, memberships
 
 MAX_CLUSTERS = 14
-MAX_ITERATIONS = 20
 MAX_VALUES = 6  # a column with no more is taken for a category
 MIN_VARIANCE = 0.05
 
@@ -30,35 +31,20 @@ class Clusters:
         return memberships(self.weights @ self.statistics(z))[0]
 
 
-def memberships(log_densities: Array) -> tuple[Array, float]:
-    """The E step, with the log likelihood."""
-    top = log_densities.max(axis=0)
-    densities = np.exp(np.maximum(log_densities - top, -30))
-    total = densities.sum(axis=0)
-    return densities / total, float((top + np.log(total)).sum(dtype=float))
-
-
-def _fit(statistics: Array, shares: Array, numeric: int) -> tuple[float, Array, Array]:
-    """EM from these memberships. Returns the log likelihood, the weights and the memberships."""
-    average_row, previous = statistics.mean(axis=1), -np.inf
-    for _ in range(MAX_ITERATIONS):
-        counts, sums = np.split(shares @ statistics.T + average_row, [1], axis=1)
-        mean, square, chances = np.split(sums / counts, [numeric, 2 * numeric], axis=1)
-        variance = np.maximum(square - mean**2, MIN_VARIANCE)
-        constant = (mean**2 / variance + np.log(variance)).sum(axis=1, keepdims=True) / 2
-        weights = np.hstack(
-            [
-                np.log(counts / counts.sum()) - constant,
-                mean / variance,
-                -0.5 / variance,
-                np.log(chances),
-            ]
-        )
-        shares, likelihood = memberships(weights @ statistics)
-        if likelihood < previous + 0.5:
-            break
-        previous = likelihood
-    return likelihood, weights, shares
+def _weights(sums: Array, average_row: Array, numeric: int) -> Array:
+    """The M step. Each cluster gets one average row, so that none is empty."""
+    counts, sums = np.split(sums + average_row, [1], axis=1)
+    mean, square, chances = np.split(sums / counts, [numeric, 2 * numeric], axis=1)
+    variance = np.maximum(square - mean**2, MIN_VARIANCE)
+    constant = (mean**2 / variance + np.log(variance)).sum(axis=1, keepdims=True) / 2
+    return np.hstack(
+        [
+            np.log(counts / counts.sum()) - constant,
+            mean / variance,
+            -0.5 / variance,
+            np.log(chances),
+        ]
+    )
 
 
 def _best_cut(z: Array, share: Array) -> tuple[float, Array]:
@@ -82,14 +68,15 @@ def find_clusters(z: Array, rows: list[int], categories: list[int], main: Array)
     clusters = Clusters(numeric, discrete, np.hstack([[], *values.values()]), np.empty(0))
     statistics = clusters.statistics(z)
     price = (len(statistics) - len(values)) * np.log(z.shape[1]) / 4
-    likelihood, weights, shares = _fit(statistics, np.ones_like(z[:1]), len(numeric))
+    maximise = partial(_weights, average_row=statistics.mean(axis=1), numeric=len(numeric))
+    likelihood, weights, shares = fit_mixture(statistics, np.ones_like(z[:1]), maximise)
     while len(shares) < MAX_CLUSTERS:
         excess, sides = zip(*(_best_cut(main, share) for share in shares), strict=True)
         k = int(np.argmax(excess))
         if excess[k] < 0:
             break
         halves = shares[k] * np.array([sides[k], ~sides[k]])
-        trial = _fit(statistics, np.vstack([np.delete(shares, k, axis=0), halves]), len(numeric))
+        trial = fit_mixture(statistics, np.vstack([np.delete(shares, k, axis=0), halves]), maximise)
         if trial[0] < likelihood + price:
             break
         likelihood, weights, shares = trial

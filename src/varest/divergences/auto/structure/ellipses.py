@@ -4,11 +4,12 @@ Clusters of independent columns slice such a law into many pieces, so start ther
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from ...._options import Array
-from .clusters import MAX_ITERATIONS, memberships
+from .em import fit_mixture, memberships
 
 MAX_COLUMNS = 20
 ITERATIONS_PER_MERGE = 4
@@ -44,6 +45,7 @@ class Ellipses:
         """Each cluster's log density at its centre, up to a constant."""
         return np.asarray(np.log(self.counts) - np.linalg.slogdet(self.covariances)[1] / 2)
 
+    @cached_property
     def weights(self) -> Array:
         """Each cluster's log density is these times the statistics."""
         precisions = np.linalg.inv(self.covariances)
@@ -55,19 +57,7 @@ class Ellipses:
 
     def __call__(self, z: Array) -> Array:
         """The chance that each row belongs to each cluster."""
-        return memberships(self.weights() @ _statistics(z[self.rows]))[0]
-
-
-def _fit(rows: list[int], statistics: Array, shares: Array, steps: int) -> tuple[float, Array]:
-    """EM from these memberships. Returns the log likelihood and the new memberships."""
-    previous = -np.inf
-    for _ in range(steps):
-        ellipses = Ellipses.of(rows, shares @ statistics.T, len(shares))
-        shares, likelihood = memberships(ellipses.weights() @ statistics)
-        if likelihood < previous + 0.3:
-            break
-        previous = likelihood
-    return likelihood, shares
+        return memberships(self.weights @ _statistics(z[self.rows]))[0]
 
 
 def _merge(rows: list[int], statistics: Array, shares: Array) -> Array:
@@ -85,14 +75,18 @@ def find_ellipses(z: Array, rows: list[int], shares: Array) -> Ellipses | None:
     """Merge down to one cluster, and keep the stage that is best at half of BIC's price."""
     if not 1 < len(rows) <= MAX_COLUMNS:
         return None
+
+    def maximise(sums: Array) -> Array:
+        return Ellipses.of(rows, sums, len(sums)).weights
+
     statistics = _statistics(z[rows].astype(float))
     price, best = len(statistics) * np.log(z.shape[1]) / 4, (-np.inf, shares)
     for count in range(len(shares), 0, -1):
-        likelihood, shares = _fit(rows, statistics, shares, ITERATIONS_PER_MERGE)
+        likelihood, _, shares = fit_mixture(statistics, shares, maximise, ITERATIONS_PER_MERGE)
         best = max(best, (likelihood - price * count, shares), key=lambda stage: stage[0])
         if count > 1:
             shares = _merge(rows, statistics, shares)
     if len(best[1]) == 1:
         return None
-    sums = _fit(rows, statistics, best[1], MAX_ITERATIONS)[1] @ statistics.T
+    sums = fit_mixture(statistics, best[1], maximise)[2] @ statistics.T
     return Ellipses.of(rows, sums[np.argsort(-sums[:, 0])], len(sums))

@@ -1,0 +1,82 @@
+"""Nearly exact relations between columns: a real remainder counts, and rounding does not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from varest import divergence, mutual_information, two_sample_test
+from varest.divergences.auto.remainders import find_remainders
+
+ROWS = 1000
+
+
+def trips(rng, log_duration):
+    """Starts spread over a year, and ends a few minutes later, in whole seconds."""
+    start = pd.Timestamp("2024") + pd.to_timedelta(rng.integers(0, 365 * 86400, ROWS), "s")
+    duration = pd.to_timedelta(rng.lognormal(log_duration, 1, ROWS).round(), "s")
+    return pd.DataFrame({"start": start, "end": start + duration})
+
+
+def remainders(table):
+    return find_remainders(table.T, dict(enumerate("abcdefgh"[: table.shape[1]])))
+
+
+def with_total(parts, noise=0.0):
+    return np.c_[parts, parts.sum(axis=1) + noise]
+
+
+def test_a_change_in_the_time_between_two_dates_is_found(rng):
+    x, y = trips(rng, 6), trips(rng, 5)
+    fit = divergence(x, y)
+    assert fit.estimate == pytest.approx(0.5, abs=0.12)
+    assert fit.ratio(x).mean() > 1.5 * fit.ratio(y).mean()
+    assert two_sample_test(x, y, permutations=99).pvalue == 0.01
+    assert divergence(trips(rng, 5), y).estimate < 0.02
+
+
+def test_information_in_a_remainder_is_found(rng):
+    table = trips(rng, 6)
+    log_duration = np.log((table.end - table.start).dt.total_seconds())
+    fit = mutual_information(table, log_duration + rng.normal(size=ROWS))
+    assert fit.estimate == pytest.approx(np.log(2) / 2, abs=0.08)
+
+
+@pytest.mark.parametrize("size", [3e-2, 1e-3, 1e-9])
+def test_a_remainder_counts_however_small_it_is(rng, size):
+    x, y = (
+        with_total(rng.normal(size=(ROWS, 3)), size * rng.normal(mean, 1, ROWS)) for mean in (1, 0)
+    )
+    assert divergence(x, y).estimate == pytest.approx(0.5, abs=0.12)
+
+
+ROUNDINGS = {
+    "double": np.asarray,
+    "single": np.float32,
+    "decimals": lambda table: table.round(2),
+    "whole numbers": np.round,
+    "significant digits": lambda table: np.char.mod("%.5g", table).astype(float),
+}
+
+
+@given(st.sampled_from(list(ROUNDINGS)), st.sampled_from(list(ROUNDINGS)), st.integers(0, 99))
+def test_rounding_leaves_no_remainder(first, second, seed):
+    x, y = map(with_total, np.random.default_rng(seed).lognormal(5, 1, (2, 200, 4)))
+    assert not remainders(np.vstack([ROUNDINGS[first](x), ROUNDINGS[second](y)], dtype=float))
+
+
+def test_an_outlier_neither_makes_a_remainder_nor_hides_one(rng):
+    parts, noise = rng.normal(size=(ROWS, 3)), rng.normal(size=ROWS)
+    assert not remainders(np.r_[parts, [[1e6] * 3]])
+    table = with_total(parts, 1e-5 * noise)
+    (remainder,) = remainders(np.r_[table, [[1e6] * 4]])
+    assert remainder.name == "remainder of a, b, c and 1 more"
+    assert abs(np.corrcoef(remainder(table.T), noise)[0, 1]) > 0.99
+
+
+def test_a_remainder_does_not_depend_on_units_or_column_order(rng):
+    table = with_total(rng.normal(size=(ROWS, 2)), 1e-4 * rng.exponential(size=ROWS))
+    other = (table * [1e-100, -3, 1e200])[:, ::-1]
+    (first,), (second,) = remainders(table), remainders(other)
+    np.testing.assert_allclose(first(table.T), second(other.T), atol=1e-12)
