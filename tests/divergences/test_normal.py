@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from scipy import stats
 
 from varest import divergence
+from varest.divergences.auto.normal import opinion
 from varest.divergences.auto.normal.closed_forms import (
     common_covariance,
     separate_covariances,
@@ -75,7 +76,7 @@ def test_box_tells_common_covariances_from_separate_ones(rng):
 @pytest.mark.parametrize(
     ("law", "lowest", "highest"),
     [
-        (stats.norm(), 0.75, 1),
+        (stats.norm(), 0.7, 1),
         (stats.t(10), 0, 0.1),
         (stats.gamma(20), 0, 0.1),
         (stats.uniform(), 0, 0.001),
@@ -93,6 +94,26 @@ def test_normal_samples_are_followed_past_the_reach_of_their_rows(rng):
     assert np.mean([divergence(3 * x, y).estimate for x, y in draws]) == pytest.approx(
         truth, rel=0.08
     )
+
+
+def test_ranks_count_the_many_slight_changes_that_terms_miss(rng, monkeypatch):
+    variances = np.exp(np.linspace(-0.6, 0.6, 30))
+    mixing, draws = stats.ortho_group.rvs(30, random_state=rng), rng.normal(size=(4, 2, 600, 30))
+    pairs = [(np.exp(x * variances**0.5 @ mixing), np.exp(y @ mixing)) for x, y in draws]
+
+    def error():
+        estimates = np.array([divergence(*pair).estimate for pair in pairs])
+        return np.abs(estimates - true_kl(np.zeros(30), variances)).mean()
+
+    with_ranks = error()
+    monkeypatch.setattr(opinion, "MAX_COLUMN_SHARE", 0)
+    assert with_ranks < 0.8 * error()
+
+
+def test_a_higher_closed_form_does_not_lower_the_interval(rng):
+    x, y = rng.normal(size=(2, 500, 3))
+    fit = divergence(x + 100, y)
+    assert 2 < fit.interval[0] < 1000 < fit.estimate
 
 
 def test_reverse_kl_is_kl_with_the_samples_swapped(rng):

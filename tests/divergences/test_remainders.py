@@ -54,6 +54,7 @@ def test_a_remainder_counts_however_small_it_is(rng, size):
 ROUNDINGS = {
     "double": np.asarray,
     "single": np.float32,
+    "single, through text": lambda table: np.float32(table).astype(str).astype(float),
     "decimals": lambda table: table.round(2),
     "whole numbers": np.round,
     "significant digits": lambda table: np.char.mod("%.5g", table).astype(float),

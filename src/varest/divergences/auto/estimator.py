@@ -1,5 +1,6 @@
 """From two samples to the default estimate."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -87,9 +88,10 @@ def fit_auto(
     low, high = interval(f, estimate, bound, selection.doubt, n)
     if use_models:
         first, second = (some_x, some_y) if f is KL else (some_y, some_x)
-        estimate, error = second_opinion(first, second, coordinates, estimate, bound)
-        low = max(min(low, estimate - CRITICAL_VALUE * error), 0.0)
-        high = max(high, estimate + CRITICAL_VALUE * error)
+        revised, error = second_opinion(first, second, coordinates, estimate, bound)
+        # The interval stretches on the side to which the estimate moves.
+        reach = max(revised + math.copysign(CRITICAL_VALUE * error, revised - estimate), 0.0)
+        estimate, low, high = revised, min(low, reach), max(high, reach)
     del coordinates.pooled
     terms = sorted(
         (term for term in model.terms if term.chance > 0.5), key=lambda term: -term.variance

@@ -58,15 +58,8 @@ def _binormal_scores(ranks: Array, x_shares: Array, y_shares: Array, prior: floa
     return _standardise(scores, shares)
 
 
-def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
-    """The scales of a column whose first n values are x: none if constant, two if far from normal.
-
-    The first makes the samples normal. The second is the column itself, standardised, with its
-    extreme values pulled in; it serves alone if the two agree.
-    """
-    pooled = np.sort(column)
-    if pooled[0] == pooled[-1]:
-        return []
+def _rank_scale(column: Array, pooled: Array, n: int, use_labels: bool) -> tuple[Scale, Array]:
+    """Normal scores, and the share of the rows at each knot. `pooled` is the column, sorted."""
     size = len(pooled)
     edge = ndtri(0.5 / size)
     knots = np.unique(pooled[(ndtr(np.linspace(edge, -edge, KNOTS)) * size).astype(int)])
@@ -85,11 +78,29 @@ def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
         )
     else:
         scores = _standardise(ndtri(ranks), shares)
+    return Scale(knots, scores), shares
 
+
+def normal_scores(column: Array, n: int) -> Array:
+    """The column, whose first n values are x, on the scale that makes both samples most normal."""
+    return _rank_scale(column, np.sort(column), n, use_labels=True)[0](column)
+
+
+def fit_scales(column: Array, n: int, use_labels: bool) -> list[Scale]:
+    """The scales of a column whose first n values are x: none if constant, two if far from normal.
+
+    The first makes the samples normal. The second is the column itself, standardised, with its
+    extreme values pulled in; it serves alone if the two agree.
+    """
+    pooled = np.sort(column)
+    if pooled[0] == pooled[-1]:
+        return []
+    ranked, shares = _rank_scale(column, pooled, n, use_labels)
+    knots, scores, size = ranked.knots, ranked.scores, len(pooled)
     trim = 2 + size // 2000
     low, high = pooled[trim], pooled[-1 - trim]
     if low == high:
-        return [Scale(knots, scores)]
+        return [ranked]
     ends = np.array([low - (high - low) / 5, high + (high - low) / 5])
     position = (np.clip(knots, *ends) - ends[0]) / (ends[1] - ends[0])
     mean, spread = _moments(position, shares)

@@ -31,14 +31,14 @@ class Remainder:
 
 
 def _last_place(values: Array) -> Array:
-    """The unit of each value's last nonzero decimal, or four steps of a single that holds it."""
+    """The unit of each value's last nonzero decimal, or four steps of a single that prints as it."""
     size = np.abs(values).clip(1e-290)
     unit = 10 ** (np.floor(np.log10(size)) + 1 - DIGITS)
     digits = np.round(size / unit)
-    zeros = sum(digits % 10**k == 0 for k in range(1, DIGITS))
+    place = unit * 10.0 ** sum(digits % 10**k == 0 for k in range(1, DIGITS))
     mantissa, exponent = np.frexp(values)
-    single = (mantissa == mantissa.astype(np.float32)) & (values != 0)
-    return np.maximum(unit * 10.0**zeros, single * np.ldexp(4.0, exponent - 24))
+    single = np.ldexp(np.abs(mantissa - mantissa.astype(np.float32)), exponent) <= place / 2
+    return np.maximum(place, (single & (values != 0)) * np.ldexp(4.0, exponent - 24))
 
 
 def _typical_rows(values: Array) -> Array:

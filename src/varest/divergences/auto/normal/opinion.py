@@ -12,6 +12,7 @@ from ...._options import Array
 from ..bound import Evaluation
 from ..coordinates import MIN_AXIS_VARIANCE, Coordinates
 from ..departures import agreement
+from ..marginals import normal_scores
 from .closed_forms import (
     ClosedForm,
     common_covariance,
@@ -25,19 +26,42 @@ MAX_COLUMNS = 100
 MIN_ROWS, ROWS_PER_COLUMN = 200, 3  # fewer cannot vouch for normality
 SINGULAR = 1e-9  # a variance within one sample, in units of the pooled one
 MIN_NORMALITY = 0.01
+MAX_COLUMN_SHARE = 1 / 3
 INEFFICIENCY = 0.4  # the share of the bound's variance that the closed forms are credited to save
 
 
 def _standardised(z: Array, n: int) -> tuple[Sample, Sample]:
-    """The first n rows and the rest, without the columns that are constant or linear in others."""
-    z = z[z.min(axis=1) < z.max(axis=1)]
-    z /= np.abs(z).max(axis=1, keepdims=True)  # so that no square overflows
+    """The first n rows and the rest, without the columns that are linear in the others."""
+    z = z / np.abs(z).max(axis=1, keepdims=True)  # so that no square overflows
     z -= z.mean(axis=1, keepdims=True)
     z /= z.std(axis=1, keepdims=True)
     variances, axes = np.linalg.eigh(z @ z.T / z.shape[1])
     if variances[0] < MIN_AXIS_VARIANCE:
         z = axes.T[variances > MIN_AXIS_VARIANCE] @ z
     return Sample(z[:, :n]), Sample(z[:, n:])
+
+
+def _normality(x: Sample, y: Sample) -> float:
+    return chance_of_normality(x, y) if min(*x.variances, *y.variances) > SINGULAR else 0.0
+
+
+def _largest_column(coordinates: Coordinates) -> float:
+    """The most that one column's mean and variance give, as the mean of KL and reverse KL."""
+    x, y = (coordinates.pooled[coordinates.main, sample] for sample in coordinates.samples)
+    a, b = x.var(axis=1) + 1e-6, y.var(axis=1) + 1e-6
+    shifts = np.square(x.mean(axis=1) - y.mean(axis=1))
+    return float(np.max((a + shifts) / b + (b + shifts) / a - 2) / 4)
+
+
+def _most_normal(z: Array, n: int, by_ranks: bool) -> tuple[float, Sample, Sample]:
+    """The chance that the samples are normal, in their own units or else as normal scores."""
+    z = z[z.min(axis=1) < z.max(axis=1)]
+    samples = _standardised(z, n)
+    found = [(_normality(*samples), *samples)]
+    if by_ranks and found[0][0] < 0.5:
+        samples = _standardised(np.array([normal_scores(column, n) for column in z]), n)
+        found.append((_normality(*samples), *samples))
+    return max(found, key=lambda entry: entry[0])
 
 
 def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> float:
@@ -52,6 +76,7 @@ def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> 
         log_ratio = form.log_ratio * form.estimate / max(form.log_ratio.mean(), 1e-9)
         unseen = np.maximum(log_ratio - math.log(rows), 0).mean()
     of_bound = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + unseen**2
+    of_bound += form.second_order  # the bound leaves out differences that are as faint as that
     # The bound has seen all the rows of a large table, and the closed form only some.
     left_out = 1 - (len(form.log_ratio) + rows) / len(bound.held_out)
     of_gap = of_bound + form.second_order + left_out * form.first_order
@@ -69,10 +94,11 @@ def second_opinion(
     enough_rows = min(len(x), len(y)) >= max(MIN_ROWS, ROWS_PER_COLUMN * columns)
     if not (coordinates.all_numeric and enough_rows and columns <= MAX_COLUMNS):
         return estimate, 0.0
-    first, second = _standardised(coordinates.with_remainders(np.vstack([x, y]).T), len(x))
-    if min(*first.variances, *second.variances) < SINGULAR:
-        return estimate, 0.0
-    if (normality := chance_of_normality(first, second)) < MIN_NORMALITY:
+    # Ranks make any one column look normal, tails and all, so none of them may matter much.
+    by_ranks = columns > 3 and _largest_column(coordinates) < MAX_COLUMN_SHARE * estimate
+    z = coordinates.with_remainders(np.vstack([x, y]).T)
+    normality, first, second = _most_normal(z, len(x), by_ranks)
+    if normality < MIN_NORMALITY:
         return estimate, 0.0
     common, move, error = weight_of_common_covariance(first, second), 0.0, 0.0
     for closed_form, share in ((common_covariance, common), (separate_covariances, 1 - common)):
