@@ -64,6 +64,7 @@ say(
 
 # %% [markdown]
 # A classifier learns nothing where only one sample has rows. So if both samples give evidence of being normal, the estimate of KL also moves towards the closed form for two normal laws.
+# And if the columns of $y$ give evidence of being independent, shuffling each on its own makes further draws from $Q$, which steady the bound's mean over $Q$.
 #
 # ## 8.3 Are these samples different, and by how much?
 #

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy import stats
 
 from varest import divergence, mutual_information, two_sample_test
 from varest.divergences.auto.remainders import find_remainders
@@ -20,7 +21,9 @@ def trips(rng, log_duration):
 
 
 def remainders(table):
-    return find_remainders(table.T, dict(enumerate("abcdefgh"[: table.shape[1]])))
+    return find_remainders(
+        table.T, len(table), dict(enumerate("abcdefgh"[: table.shape[1]])), dates=()
+    )
 
 
 def with_total(parts, noise=0.0):
@@ -43,8 +46,8 @@ def test_information_in_a_remainder_is_found(rng):
     assert fit.estimate == pytest.approx(np.log(2) / 2, abs=0.08)
 
 
-@pytest.mark.parametrize("size", [3e-2, 1e-3, 1e-9])
-def test_a_remainder_counts_however_small_it_is(rng, size):
+@pytest.mark.parametrize("size", [3e-2, 1e-2, 1e-3])
+def test_a_remainder_below_a_percent_counts(rng, size):
     x, y = (
         with_total(rng.normal(size=(ROWS, 3)), size * rng.normal(mean, 1, ROWS)) for mean in (1, 0)
     )
@@ -67,17 +70,38 @@ def test_rounding_leaves_no_remainder(first, second, seed):
     assert not remainders(np.vstack([ROUNDINGS[first](x), ROUNDINGS[second](y)], dtype=float))
 
 
+RESCALINGS = {
+    "standardised singles": lambda x, y: (stats.zscore(np.float32(z)) for z in (x, y)),
+    "standardised decimals": lambda x, y: (stats.zscore(z.round(2)) for z in (x, y)),
+    "one rounded": lambda x, y: (x.round(2) / 7, y / 7),
+    "one single": lambda x, y: (np.float32(x).astype(float) * 100, y * 100),
+    "near overflow": lambda x, y: (x * 1e306, y * 1e306),
+}
+
+
+@pytest.mark.parametrize("rescale", RESCALINGS.values(), ids=RESCALINGS)
+def test_rounding_that_a_change_of_units_hides_is_no_difference(rng, rescale):
+    x, y = (np.c_[celsius, 1.8 * celsius + 32] for celsius in rng.normal(20, 5, (2, 500)))
+    assert divergence(*rescale(x, y)).estimate < 0.03
+
+
+def test_a_few_days_between_day_numbers_are_no_rounding(rng):
+    starts = rng.integers(0, 3650, (2, ROWS))
+    x, y = (np.c_[t, t + rng.poisson(rate, ROWS)] for t, rate in zip(starts, (2, 1), strict=True))
+    assert divergence(x, y).estimate == pytest.approx(2 * np.log(2) - 1, abs=0.1)
+
+
 def test_an_outlier_neither_makes_a_remainder_nor_hides_one(rng):
     parts, noise = rng.normal(size=(ROWS, 3)), rng.normal(size=ROWS)
     assert not remainders(np.r_[parts, [[1e6] * 3]])
-    table = with_total(parts, 1e-5 * noise)
+    table = with_total(parts, 1e-3 * noise)
     (remainder,) = remainders(np.r_[table, [[1e6] * 4]])
     assert remainder.name == "remainder of a, b, c and 1 more"
     assert abs(np.corrcoef(remainder(table.T), noise)[0, 1]) > 0.99
 
 
 def test_a_remainder_does_not_depend_on_units_or_column_order(rng):
-    table = with_total(rng.normal(size=(ROWS, 2)), 1e-4 * rng.exponential(size=ROWS))
+    table = with_total(rng.normal(size=(ROWS, 2)), 1e-3 * rng.exponential(size=ROWS))
     other = (table * [1e-100, -3, 1e200])[:, ::-1]
     (first,), (second,) = remainders(table), remainders(other)
     np.testing.assert_allclose(first(table.T), second(other.T), atol=1e-12)

@@ -15,6 +15,11 @@ def test_the_growth_of_an_alpha_divergence(a):
     np.testing.assert_allclose(growth_rates(alpha(a)), [max(a - 1, 0), max(-a, 0)], atol=1e-4)
 
 
+@pytest.mark.parametrize("a", [200, -200])
+def test_an_extreme_alpha_has_a_finite_growth(a):
+    assert growth_rates(alpha(a)).tolist() == [100 * (a > 0), 100 * (a < 0)]
+
+
 @pytest.mark.parametrize("name", GENERATORS)
 def test_of_the_named_divergences_only_chi_squared_is_tempered(name):
     assert growth_rates(GENERATORS[name]).tolist() == [name == "chi2", 0]
@@ -25,6 +30,23 @@ def test_a_log_ratio_moves_towards_zero_and_no_further(log_ratio, variance):
     moved = tempered(np.array(log_ratio), np.array(variance), np.ones(2), 100, 200)
     assert min(log_ratio, 0) <= moved <= max(log_ratio, 0)
     assert 1 / 100.1 < np.exp(moved) < 200.1
+
+
+def test_tempering_undoes_the_bias_from_noise(rng):
+    noisy = rng.normal(5, 1, 100_000)
+    ratios = np.exp(tempered(noisy, np.ones(1), np.ones(2), 10**9, 10**9))
+    assert ratios.mean() == pytest.approx(np.exp(5), rel=0.02)
+
+
+def test_chi_squared_stays_large_as_the_samples_move_apart(rng):
+    x, y = rng.normal(size=(2, 500, 3))
+    near, *far = (divergence(x + shift, y, f="chi2").estimate for shift in (1, 2, 3, 5))
+    assert min(far) > 4 * near
+
+
+def test_the_interval_reaches_a_chi_squared_that_the_rows_cannot(rng):
+    fits = [divergence(x + 1.5, y, f="chi2") for x, y in rng.normal(size=(20, 2, 500, 3))]
+    assert sum(fit.interval[1] > np.expm1(3 * 1.5**2) for fit in fits) >= 16
 
 
 def test_chi_squared_does_not_overshoot_in_heavy_tails(rng):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import ndtri
 
-from ..._columns import Layout
+from ..._columns import DATES, Layout
 from ..._compute import map_threads, row_blocks
 from ..._options import Array
 from .marginals import Scale, fit_scales, point_mass
@@ -84,7 +84,8 @@ class Coordinates:
         columns = _transposed(x, y)
         names = layout.names or [f"column {column}" for column in range(len(columns))]
         numeric = {column: name for column, name in enumerate(names) if column not in layout.levels}
-        self.remainders = find_remainders(columns, numeric)
+        dates = [column for column, kind in enumerate(layout.kinds) if kind == DATES]
+        self.remainders = find_remainders(columns, len(x), numeric, dates)
         columns = self.with_remainders(columns)
         names = [*names, *(remainder.name for remainder in self.remainders)]
         atoms: list[tuple[int, str, float, float]] = []

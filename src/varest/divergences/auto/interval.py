@@ -56,8 +56,8 @@ def interval(
     That scale is the square root for smooth f, whose divergence is quadratic near P = Q. The
     upper end allows for `doubt`: differences too faint to have been taken into the fit. What the
     terms cannot express only lowers an estimate, and is more where the fit needs many features, so
-    the upper end also gains the gap between the two bounds, what was extrapolated once more, and
-    what was tempered.
+    the upper end also gains the gap between the two bounds, and once more what was extrapolated
+    or tempered.
     """
     on_x, on_y = bound.held_out[:n], bound.held_out[n:]
     noise = 1 / len(on_x) + 1 / len(on_y)
@@ -77,7 +77,7 @@ def interval(
     below, above = (abs(end - estimate) for end in ends)
     # At a kink the gap is large even if P = Q, so there it says nothing about the terms.
     gap = max(bound.optimism, 0) if power == 2 else 0
-    gap += _extrapolated(f, on_x, on_y) + bound.withheld
+    gap += _extrapolated(f, on_x, on_y) + 2 * bound.withheld
     low, high = (
         estimate - math.hypot(below, missed),
         estimate + math.hypot(above, CRITICAL_VALUE * missed) + gap,

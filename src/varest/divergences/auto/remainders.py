@@ -5,17 +5,18 @@ taken from the table as given, in double precision, and then treated as one more
 """
 
 import math
+from collections.abc import Container
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..._options import Array
+from .rounding import rounding_error
 
 MAX_COLUMNS = 100
-MAX_ROWS = 4_000
+MAX_ROWS, ROWS_PER_COLUMN = 4_000, 3
 MAX_REMAINDERS = 10
 MAX_VARIANCE = 1e-3  # along a unit direction of the standardised columns
-DIGITS = 13  # those of a double that arithmetic leaves intact
 
 
 @dataclass(frozen=True)
@@ -30,47 +31,43 @@ class Remainder:
         return np.asarray((self.weights * (table[self.columns] - self.centre)).sum(axis=0))
 
 
-def _last_place(values: Array) -> Array:
-    """The unit of each value's last nonzero decimal, or four steps of a single that prints as it."""
-    size = np.abs(values).clip(1e-290)
-    unit = 10 ** (np.floor(np.log10(size)) + 1 - DIGITS)
-    digits = np.round(size / unit)
-    place = unit * 10.0 ** sum(digits % 10**k == 0 for k in range(1, DIGITS))
-    mantissa, exponent = np.frexp(values)
-    single = np.ldexp(np.abs(mantissa - mantissa.astype(np.float32)), exponent) <= place / 2
-    return np.maximum(place, (single & (values != 0)) * np.ldexp(4.0, exponent - 24))
-
-
 def _typical_rows(values: Array) -> Array:
-    """Without outliers, since one would make all the columns look proportional."""
+    """Which rows are not outliers. One of those would make all the columns look proportional."""
     trim = 2 + values.shape[1] // 200
     low, high = np.sort(values)[:, [trim, -1 - trim]].T[..., None]
-    inside = (values >= 2 * low - high) & (values <= 2 * high - low)
-    return values[:, inside.all(axis=0)]
+    return np.all(np.abs(values - values.clip(low, high)) / 2 <= high / 2 - low / 2, axis=0)
 
 
-def find_remainders(table: Array, names: dict[int, str]) -> list[Remainder]:
+def find_remainders(
+    table: Array, n: int, names: dict[int, str], dates: Container[int]
+) -> list[Remainder]:
     """The least principal components of the named columns, unless rounding explains them.
 
-    The rows of `table` are the columns, as everywhere. Labels are not used.
+    The rows of `table` are the columns, as everywhere. Its first n observations are x, which may
+    have been rounded differently from the rest.
     """
     if not 1 < len(names) <= MAX_COLUMNS:
         return []
-    values = _typical_rows(table[list(names), :: math.ceil(table.shape[1] / MAX_ROWS)])
-    if values.shape[1] < 3 * len(names):
+    rows = np.arange(0, table.shape[1], math.ceil(table.shape[1] / MAX_ROWS))
+    values = table[:, rows][list(names)]
+    if (typical := _typical_rows(values)).sum() < ROWS_PER_COLUMN * len(names):
         return []
-    varies = np.ptp(values, axis=1) > 0
+    rows, values = rows[typical], values[:, typical]
+    varies = values.min(axis=1) < values.max(axis=1)
     columns, values = np.compress(varies, list(names)).tolist(), values[varies]
-    centre, width = values.mean(axis=1, keepdims=True), np.ptp(values, axis=1, keepdims=True)
-    spread = width * ((values - centre) / width).std(axis=1, keepdims=True)  # no square overflows
+    size = np.abs(values).max(axis=1, keepdims=True)  # so that no sum overflows
+    centre, spread = (size * f(values / size, axis=1, keepdims=True) for f in (np.mean, np.std))
     z = (values - centre) / spread
-    count = np.count_nonzero(np.linalg.eigvalsh(z @ z.T) < MAX_VARIANCE * z.shape[1])
-    if not count:
+    if not (count := np.sum(np.linalg.eigvalsh(z @ z.T) < MAX_VARIANCE * len(rows))):
         return []
-    places, found = _last_place(values) / spread, []
+    distinct = np.unique(values, axis=1, return_index=True)[1]  # copied rows would pass for ties
+    errors, found = np.zeros_like(z), []
+    for sample in filter(len, (distinct[rows[distinct] < n], distinct[rows[distinct] >= n])):
+        for k, column in enumerate(columns):
+            errors[k, sample] = rounding_error(values[k, sample], spread[k, 0], column in dates)
     for axis in np.linalg.svd(z.T, full_matrices=False).Vh[::-1][:count]:
-        left = axis @ z
-        beyond_rounding = left[np.abs(left) > np.abs(axis) @ places]
+        left = axis @ z[:, distinct]
+        beyond_rounding = left[np.abs(left) > np.abs(axis) @ (errors / spread)[:, distinct]]
         if beyond_rounding @ beyond_rounding > left @ left / 2:
             chief = np.compress(np.abs(axis) > 0.3 * np.abs(axis).max(), columns)
             listed = ", ".join(names[column] for column in chief[:3])

@@ -5,6 +5,11 @@ import numpy as np
 from ..._options import Array
 from ..generators import Generator
 
+MAX_GROWTH = 100.0
+MAX_VARIANCE = (
+    2.0  # past this, a log ratio is not normal: it may be far larger, but not far smaller
+)
+
 
 def growth_rates(f: Generator) -> Array:
     """κ if a row's share of the divergence grows like r^κ as r → ∞, and like r^−κ as r → 0.
@@ -12,9 +17,10 @@ def growth_rates(f: Generator) -> Array:
     It is 0 on a side where the share grows like ln r, as for KL, or is bounded.
     """
     r = np.exp(np.outer([1, -1], [2, 4, 6]))
-    high, low = f.slope(r[0]), f.value(r[1]) - r[1] * f.slope(r[1])
-    steps = np.diff([high, low]).clip(1e-9)
-    growth = np.log(steps[:, 1] / steps[:, 0]).round(6).clip(0) / 2
+    with np.errstate(over="ignore", invalid="ignore"):
+        high, low = f.slope(r[0]), f.value(r[1]) - r[1] * f.slope(r[1])
+        steps = np.diff([high, low]).clip(1e-9)
+        growth = np.fmin(np.log(steps[:, 1] / steps[:, 0]) / 2, MAX_GROWTH).round(6).clip(0)
     return np.asarray(growth * np.isinf([f.slope_at_infinity, f.value_at_zero]))
 
 
@@ -28,5 +34,5 @@ def tempered(log_ratio: Array, variance: Array, growth: Array, n: int, m: int) -
     highest, lowest = np.log([m, 1 / n]) / growth.clip(1e-9, 1)
     log_ratio = log_ratio.clip(lowest, highest)
     size, rate = np.abs(log_ratio), np.where(log_ratio > 0, growth[0], growth[1])
-    move = np.minimum(rate * variance / 2, size) * -np.expm1(-size)
+    move = np.minimum(rate * np.minimum(variance, MAX_VARIANCE) / 2, size) * -np.expm1(-size)
     return np.asarray(log_ratio - np.sign(log_ratio) * move)
