@@ -91,6 +91,12 @@ def test_a_few_days_between_day_numbers_are_no_rounding(rng):
     assert divergence(x, y).estimate == pytest.approx(2 * np.log(2) - 1, abs=0.1)
 
 
+def test_milliseconds_between_epoch_seconds_are_no_rounding(rng):
+    starts, waits = rng.uniform(1.7e9, 1.71e9, (2, ROWS)), rng.lognormal([[-1], [-2]], 1, (2, ROWS))
+    x, y = np.stack([starts, starts + waits], axis=2).round(3)
+    assert divergence(x, y).estimate == pytest.approx(0.5, abs=0.12)
+
+
 def test_an_outlier_neither_makes_a_remainder_nor_hides_one(rng):
     parts, noise = rng.normal(size=(ROWS, 3)), rng.normal(size=ROWS)
     assert not remainders(np.r_[parts, [[1e6] * 3]])

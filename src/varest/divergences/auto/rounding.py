@@ -23,9 +23,12 @@ def _by_ties(values: Array, spread: float) -> float:
     """Half the step of the coarsest grid that the ties allow, whatever the units.
 
     Among U normal values on a grid of step h, about hU²/7σ tie. The result has a margin of two.
+    Values with at most three decimals show their own grid, so only ties can suggest another.
     """
-    distinct = len(np.unique(values))
-    return 7 * (len(values) - distinct + UNSEEN_TIES) / distinct**2 * spread
+    distinct, size = len(np.unique(values)), np.abs(values)
+    in_thousandths = np.all(np.abs(size % 1 - (size % 1).round(3)) <= np.spacing(size))
+    ties = len(values) - distinct + (0 if in_thousandths else UNSEEN_TIES)
+    return 7 * ties / distinct**2 * spread
 
 
 def rounding_error(values: Array, spread: float, is_date: bool) -> Array:

@@ -6,9 +6,8 @@ from ..._options import Array
 from ..generators import Generator
 
 MAX_GROWTH = 100.0
-MAX_VARIANCE = (
-    2.0  # past this, a log ratio is not normal: it may be far larger, but not far smaller
-)
+# A log ratio that is less certain than this may be far larger than fitted, but not far smaller.
+MAX_VARIANCE = 2.0
 
 
 def growth_rates(f: Generator) -> Array:
