@@ -1,4 +1,4 @@
-"""The two sets of two-sample tasks, and the data that every estimator sees."""
+"""The suites of two-sample tasks, and the data that every estimator sees."""
 
 from collections.abc import Iterator
 from functools import cache

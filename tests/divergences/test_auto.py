@@ -196,3 +196,10 @@ def test_large_tables_use_every_row_and_little_memory(rng):
     tracemalloc.stop()
     assert low < 0.5 < high < low + 0.03
     assert peak < 1e9
+
+
+def test_p_values_below_the_normal_floats_are_a_column_like_any_other(rng):
+    x, y = rng.normal(size=(2, 600, 2))
+    x += 0.7
+    tiny = (np.c_[z[:, 0], 10 ** (-310 + 3 * z[:, 1])] for z in (x, y))
+    assert divergence(*tiny).estimate == pytest.approx(divergence(x, y).estimate, abs=0.03)

@@ -44,13 +44,6 @@ def test_closed_forms_are_unbiased_and_know_their_variance(rng, closed_form, var
     assert np.var([form.estimate for form in forms]) == pytest.approx(claimed, rel=0.2)
 
 
-def test_the_log_ratio_is_that_of_the_fitted_laws(rng):
-    x, y = MEAN + VARIANCES**0.5 * rng.normal(size=(50, 4)), rng.normal(size=(70, 4))
-    p, q = (stats.multivariate_normal(z.mean(axis=0), np.cov(z.T)) for z in (x, y))
-    found = separate_covariances(*samples(x, y)).log_ratio
-    assert found == pytest.approx(p.logpdf(x) - q.logpdf(x))
-
-
 @given(seed=st.integers(0, 1000), columns=st.integers(1, 6))
 def test_closed_forms_ignore_any_linear_map(seed, columns):
     rng = np.random.default_rng(seed)
@@ -108,6 +101,14 @@ def test_ranks_count_the_many_slight_changes_that_terms_miss(rng, monkeypatch):
     with_ranks = error()
     monkeypatch.setattr(opinion, "MAX_COLUMN_SHARE", 0)
     assert with_ranks < 0.8 * error()
+
+
+def test_a_wider_spread_along_a_few_hidden_axes_is_counted(rng):
+    variances = np.r_[[2.6] * 4, np.ones(24)]
+    mixing = variances[:, None] ** 0.5 * stats.ortho_group.rvs(28, random_state=rng)
+    estimates = [divergence(x @ mixing, y).estimate for x, y in rng.normal(size=(8, 2, 300, 28))]
+    truth = (variances - 1 - np.log(variances)).sum() / 2
+    assert np.mean(estimates) == pytest.approx(truth, rel=0.2)
 
 
 def test_a_higher_closed_form_does_not_lower_the_interval(rng):

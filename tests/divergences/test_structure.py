@@ -235,7 +235,7 @@ def test_hidden_differences_against_theory(rng, task):
 def test_structure_serves_new_rows_in_any_units_and_order(rng):
     x, y, _ = drifted_relation(rng)
     fit, fresh = pickle.loads(pickle.dumps(divergence(x, y))), rng.normal(size=(500, 6))
-    assert any("column 5 given the others" in term for term in fit.terms)
+    assert any("column 5 given" in term for term in fit.terms)
     error = np.log(fit.ratio(curved(fresh))) - (fresh[:, -1] - 0.5)
     assert np.median(np.abs(error)) < 0.2
     changed = divergence(*(z[:, ::-1] * np.logspace(-3, 3, 6) for z in (x, y)))

@@ -7,6 +7,7 @@ import numpy as np
 from ..._options import Array
 from . import interactions, mixtures, whitened
 from .catalogue import EVERYTHING, FEW_COLUMNS, MANY_COLUMNS, Catalogue
+from .categories import level_interactions
 from .evidence import MAX_ROTATED_FEATURES
 from .screening import Screen, best_pairs, best_rows, strongest
 from .shapes import blunt, lower_tail, upper_tail
@@ -41,6 +42,7 @@ def propose(catalogue: Catalogue, screen: Screen, flexible: bool) -> dict[Term, 
         whitened.polynomials(catalogue, screen)
         _tails(catalogue, screen, shortlist)
         interactions.relations(catalogue, screen, shortlist)
+        interactions.responses(catalogue, screen)
         _curves(catalogue, screen)
         catalogue.whole_kernels()
         interactions.surfaces(catalogue, screen, shortlist)
@@ -51,7 +53,7 @@ def propose(catalogue: Catalogue, screen: Screen, flexible: bool) -> dict[Term, 
         interactions.joint_kernels(catalogue, in_use)
         interactions.bands(catalogue, shortlist[:FEW_COLUMNS])
         ranked = {row: numbers[row] for row in categories}
-        interactions.level_interactions(catalogue, screen, shortlist, ranked)
+        level_interactions(catalogue, screen, shortlist, ranked)
     return catalogue.offered
 
 
@@ -75,7 +77,7 @@ def _single_coordinates(catalogue: Catalogue, screen: Screen) -> Array:
     main, coordinates = catalogue.main, catalogue.coordinates
     own = sorted(set(coordinates.raw) - set(main))
     interest = np.zeros(len(catalogue.z))
-    residuals = catalogue.structure.residuals
+    residuals = catalogue.structure.residuals + catalogue.structure.innovations
     axes = [row for row in coordinates.derived if row not in residuals]
     kinds = {"": main, ", own scale": own, " along an axis": axes, " residual": residuals}
     for suffix, rows in kinds.items():

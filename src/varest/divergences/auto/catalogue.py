@@ -33,6 +33,7 @@ from .terms import (
 FEW_COLUMNS = 20  # all their pairs can be afforded
 MANY_COLUMNS = 100
 LEVEL_FEATURES = 1_500
+CHAIN_RIVALS = 6  # clusters pass for curves too, so a chain is often found where none is needed
 EVERYTHING = "all columns"
 
 
@@ -101,6 +102,9 @@ class Catalogue:
         ):
             if wanted:
                 self.offer(family, 1, rows, make, EVERYTHING)
+        if chain := self.structure.chain:
+            self.everywhere("shift of innovations", CHAIN_RIVALS, chain, Linear(chain))
+            self.everywhere("spread of innovations", CHAIN_RIVALS, chain, Products(chain, chain))
 
     def damped(self) -> None:
         """The differences between two multivariate Student laws."""

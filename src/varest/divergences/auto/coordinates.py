@@ -66,7 +66,7 @@ class Coordinates:
         levels: For each categorical column, the row of level numbers and their count.
         axes: The rows of the principal components of `main`, each with unit variance.
         structure: What the pooled rows show of relations, components, joint tails and clusters.
-        derived: The axes, the distance from the centre, the residuals and independent components.
+        derived: The axes, the distance from the centre, residuals, innovations and components.
         samples: Where x and y are among the pooled rows, or all of them if labels are not used.
         rotation: All principal directions of `main`.
         variances: The variance along each.
@@ -114,7 +114,8 @@ class Coordinates:
         if 1 < len(self.main) <= STRUCTURE_COLUMNS:
             self.structure.search(self, len(x), use_labels)
         self.names += self.structure.names
-        self.derived += self.structure.residuals + self.structure.components
+        self.derived += self.structure.residuals + self.structure.innovations
+        self.derived += self.structure.components
         self.pooled = self.structure.extend(self.pooled)
 
     @property

@@ -6,15 +6,14 @@ from functools import partial, reduce
 import numpy as np
 
 from ..._options import Array
-from .catalogue import FEW_COLUMNS, Catalogue
-from .coordinates import INDICATED_LEVELS
+from .catalogue import CHAIN_RIVALS, FEW_COLUMNS, Catalogue
 from .screening import Screen, best_pairs, best_rows, beyond_chance, strongest
 from .shapes import bell, excess, ripples, sharp_sign, soft_sign
-from .terms import Basis, Levels, Linear, Mixed, Products, Shaped, Term, Times
+from .structure.chains import response_curve
+from .terms import Basis, Linear, Mixed, Products, Shaped, Term, Times
 
 # How many terms of each kind survive screening.
-SURFACES, TRIPLES, RELATIONS, PARTNERS, LEVEL_INTERACTIONS = 2, 4, 2, 4, 3
-INTERACTING_CATEGORIES = 12
+SURFACES, TRIPLES, RELATIONS, PARTNERS, RESPONSES = 2, 4, 2, 4, 3
 
 
 def _centred(features: Array) -> Array:
@@ -119,29 +118,15 @@ def bands(catalogue: Catalogue, columns: list[int]) -> None:
             catalogue.offer("band", 2 * len(rows), ordered, partial(Mixed, ordered, mixing, steps))
 
 
-def level_interactions(
-    catalogue: Catalogue, screen: Screen, columns: list[int], numbers: dict[int, Array]
-) -> None:
-    """Interactions of categories that have too many levels for an indicator each."""
-    counts = catalogue.coordinates.levels
-    many = [row for row in numbers if counts[row] > INDICATED_LEVELS][:INTERACTING_CATEGORIES]
-    found: list[tuple[float, str, list[int], partial]] = []
-    for row in many:
-        for other in columns[:FEW_COLUMNS]:
-            score = screen.groups(numbers[row], catalogue.z[other])
-            found.append(
-                (
-                    score,
-                    "slopes",
-                    [row, other],
-                    partial(Times, Levels(row, counts[row]), Linear([other])),
-                )
-            )
-        for other in numbers:
-            if other > row or other not in many:
-                score = screen.groups(numbers[row] * (counts[other] + 1) + numbers[other])
-                found.append((score, "cells", [row, other], partial(catalogue.cells, [row, other])))
-    rivals = len(many) * (len(columns) + len(counts))
-    for position in strongest(np.array([entry[0] for entry in found]), LEVEL_INTERACTIONS, 3):
-        _, family, pair, make = found[position]
-        catalogue.offer(family, rivals, pair, make)
+def responses(catalogue: Catalogue, screen: Screen) -> None:
+    """A change in the curves along which the columns of a chain follow their parents."""
+    if not (edges := catalogue.structure.edges):
+        return
+    innovations, parents = np.transpose(edges).tolist()
+    for family, shape in (("slopes", np.asarray), ("bends", bell)):
+        basis = Times(Linear(innovations), Shaped(parents, shape))
+        catalogue.everywhere(f"{family} of responses", CHAIN_RIVALS, innovations + parents, basis)
+    bases = [Times(Linear([row]), response_curve().on([parent])) for row, parent in edges]
+    scores = np.array([screen.singles(basis(catalogue.z)) for basis in bases])
+    for k in strongest(scores.sum(axis=1), RESPONSES, beyond_chance(scores.shape[1], 1)):
+        catalogue.offer("response", 2 * len(edges), edges[k], partial(bases.__getitem__, k))

@@ -21,10 +21,13 @@ class Scale:
     scores: Array
 
     def __call__(self, values: Array) -> Array:
-        if len(self.knots) > 2:
-            return np.interp(values, self.knots, self.scores)
-        slope = np.diff(self.scores)[0] / np.diff(self.knots)[0]
-        return self.scores[0] + slope * (np.clip(values, *self.knots) - self.knots[0])
+        knots = self.knots
+        if np.diff(knots).min() < 1e-300:  # as p-values can be; the slope would overflow
+            values, knots = np.clip(values, knots[0], knots[-1]) * 2.0**100, knots * 2.0**100
+        if len(knots) > 2:
+            return np.interp(values, knots, self.scores)
+        slope = np.diff(self.scores)[0] / np.diff(knots)[0]
+        return self.scores[0] + slope * (np.clip(values, *knots) - knots[0])
 
 
 def _moments(scores: Array, shares: Array) -> tuple[float, float]:

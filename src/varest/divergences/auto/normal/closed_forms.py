@@ -14,7 +14,6 @@ class ClosedForm(NamedTuple):
     estimate: float
     first_order: float  # the variance that every estimator has
     second_order: float  # the further variance that comes from fitting every parameter
-    log_ratio: Array  # at the rows of x
 
 
 def separate_covariances(x: Sample, y: Sample) -> ClosedForm:
@@ -32,9 +31,7 @@ def separate_covariances(x: Sample, y: Sample) -> ClosedForm:
     # The fitted parameters' own noise enters the plug-in variance twice over.
     first_order = max((from_x / n + from_y / m - 2 * noise) / inflation**2, 0)
     second_order = noise + first_order * (inflation - 1)
-    squares = np.square(y.whitening @ (x.z - y.mean)) - np.square(x.white)
-    log_ratio = (squares.sum(axis=0) + np.log(y.variances / x.variances).sum()) / 2
-    return ClosedForm(estimate, first_order, second_order, log_ratio)
+    return ClosedForm(estimate, first_order, second_order)
 
 
 def common_covariance(x: Sample, y: Sample) -> ClosedForm:
@@ -45,8 +42,7 @@ def common_covariance(x: Sample, y: Sample) -> ClosedForm:
     estimate = (squared_distance * (size - d - 3) / (size - 2) - d * noise) / 2
     first_order = 2 * max(estimate, 0) * (noise + estimate / size)
     second_order = d / 2 * noise**2 + first_order * d / size
-    log_ratio = direction @ (x.z - (x.mean + y.mean) / 2)
-    return ClosedForm(estimate, first_order, second_order, log_ratio)
+    return ClosedForm(estimate, first_order, second_order)
 
 
 def weight_of_common_covariance(x: Sample, y: Sample) -> float:

@@ -11,7 +11,7 @@ import numpy as np
 from ...._options import Array
 from ..bound import Evaluation
 from ..coordinates import MIN_AXIS_VARIANCE, Coordinates
-from ..departures import agreement
+from ..departures import MAX_DISAGREEMENT, agreement
 from ..marginals import normal_scores
 from .closed_forms import (
     ClosedForm,
@@ -67,19 +67,16 @@ def _most_normal(z: Array, n: int, by_ranks: bool) -> tuple[float, Sample, Sampl
 def _weight(form: ClosedForm, estimate: float, bound: Evaluation, rows: int) -> float:
     """s²/(s² + t²), or less if the two estimates are more than a few √(s² + t²) apart.
 
-    s is the error that only the bound has, and t that of only the closed form, for `rows` rows of
-    y. If the closed form is higher, s includes its part from log ratios beyond those rows' reach.
+    s is the error that only the bound has, and t that of only the closed form, which has seen
+    `rows` rows. The bound misses what lies beyond y's rows and what is spread over many faint
+    correlations, so s grows with its shortfall: if Q is normal, KL is at least the normal laws'.
     """
-    gap, unseen = form.estimate - estimate, 0.0
-    if gap > 0:
-        # Fitted log ratios are too large, so scale them to their unbiased mean.
-        log_ratio = form.log_ratio * form.estimate / max(form.log_ratio.mean(), 1e-9)
-        unseen = np.maximum(log_ratio - math.log(rows), 0).mean()
-    of_bound = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + unseen**2
-    of_bound += form.second_order  # the bound leaves out differences that are as faint as that
+    gap = form.estimate - estimate
     # The bound has seen all the rows of a large table, and the closed form only some.
-    left_out = 1 - (len(form.log_ratio) + rows) / len(bound.held_out)
-    of_gap = of_bound + form.second_order + left_out * form.first_order
+    of_subset = (1 - rows / len(bound.held_out)) * form.first_order
+    shortfall = max(gap - MAX_DISAGREEMENT * math.sqrt(of_subset), 0)
+    of_bound = INEFFICIENCY * bound.variance + (bound.optimism / 2) ** 2 + shortfall**2 / 2
+    of_gap = of_bound + form.second_order + of_subset
     return float(of_bound / of_gap * agreement(gap, of_gap))
 
 
@@ -103,7 +100,8 @@ def second_opinion(
     common, move, error = weight_of_common_covariance(first, second), 0.0, 0.0
     for closed_form, share in ((common_covariance, common), (separate_covariances, 1 - common)):
         form = closed_form(first, second)
-        gap, weight = form.estimate - estimate, normality * _weight(form, estimate, bound, len(y))
+        gap = form.estimate - estimate
+        weight = normality * _weight(form, estimate, bound, len(x) + len(y))
         move += share * weight * gap
         noise = weight**2 * (form.first_order + form.second_order)
         error += share * math.sqrt(noise + weight * (1 - weight) * gap**2)

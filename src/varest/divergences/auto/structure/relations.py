@@ -4,16 +4,17 @@ Where one column follows another closely, a small change in their relation is a 
 It is hard to see in the columns, and plain in the residual.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...._options import Array
 from ..screening import strongest
-from ..terms import Gaussians
+from ..terms import Basis, Gaussians, Products
 
 MAX_RESIDUALS = 10
-MAX_CURVES = 3
+MAX_CURVES, MAX_PRODUCTS = 3, 3
 MIN_EXPLAINED = 0.25
 # With less left than this, a column is a function of the others, and the rest is the fit's error.
 MIN_UNEXPLAINED = 2e-3
@@ -22,18 +23,18 @@ RIDGE = 1e-4
 
 @dataclass(frozen=True)
 class Residual:
-    """A coordinate, less a line in some others and a curve in a few."""
+    """A coordinate, less a line in some others, and curves in a few or their products."""
 
     target: int
     lines: list[int]
-    curves: list[Gaussians]
+    curves: Sequence[Basis]
     coefficients: Array
 
     def __call__(self, z: Array) -> Array:
         return z[self.target] - self.coefficients @ _predictors(z, self.lines, self.curves)
 
 
-def _predictors(z: Array, lines: list[int], curves: list[Gaussians]) -> Array:
+def _predictors(z: Array, lines: list[int], curves: Sequence[Basis]) -> Array:
     return np.vstack([np.ones_like(z[0]), z[lines], *(curve(z) for curve in curves)])
 
 
@@ -52,11 +53,29 @@ def _explained(features: Array, residuals: Array) -> Array:
     return (slopes * crossed).sum(axis=0) / features.shape[1]
 
 
-def _regress(z: Array, target: int, lines: list[int], curves: list[Gaussians]) -> Residual:
+def regress(z: Array, target: int, lines: list[int], curves: Sequence[Basis]) -> Residual:
     predictors = _predictors(z, lines, curves).astype(float)
     gram = predictors @ predictors.T + RIDGE * z.shape[1] * np.eye(len(predictors))
     coefficients = np.linalg.solve(gram, predictors @ z[target])
     return Residual(target, lines, curves, coefficients.astype(np.float32))
+
+
+def _best_product(z: Array, residuals: Array, allowed: Array) -> Array:
+    """The most variance of each residual that a product of two allowed coordinates explains."""
+    first, second = np.triu_indices(len(z), 1)
+    products = z[first] * z[second]
+    explained = np.square(residuals @ products.T) / (np.vecdot(products, products) + 1)
+    explained *= allowed[:, first] & allowed[:, second]
+    return np.maximum(explained.max(axis=1) - 25 * residuals.var(axis=1), 0) / z.shape[1]
+
+
+def _products(z: Array, rows: list[int], residual: Array) -> Products | None:
+    """The products of two coordinates that the residual clearly follows."""
+    first, second = np.triu_indices(len(rows), 1)
+    weighted = z[rows] * residual
+    scores = np.square(weighted @ z[rows].T) / (np.square(weighted) @ np.square(z[rows]).T + 1)
+    best = strongest(scores[first, second], MAX_PRODUCTS, 10 + 2 * np.log(1 + len(first)))
+    return Products(*np.take(rows, [first[best], second[best]]).tolist()) if len(best) else None
 
 
 def find_residuals(z: Array, main: list[int], raw: list[int], columns: Array) -> list[Residual]:
@@ -74,14 +93,18 @@ def find_residuals(z: Array, main: list[int], raw: list[int], columns: Array) ->
     gains = np.array([_explained(curve(z[[row]]), residuals) for row in main]) / (left + RIDGE)
     gains -= len(curve.mixing) / size
     gains[(columns[main][:, None] == columns[rows]) | (gains < 0.05 + 25 / size)] = 0
-    promise = 1 - left * (size / (size - len(rows)) - gains.max(axis=0))
+    by_product = _best_product(z[main], residuals, columns[main] != columns[rows][:, None])
+    best_gains = np.maximum(gains.max(axis=0), by_product / (left + RIDGE))
+    promise = 1 - left * (size / (size - len(rows)) - best_gains)
     promise[left < MIN_UNEXPLAINED] = 0
     found = []
     for position in strongest(promise, 2 * MAX_RESIDUALS, MIN_EXPLAINED):
         target = int(rows[position])
         lines = rows[columns[rows] != columns[target]].tolist()
         curves = [curve.on([main[k]]) for k in strongest(gains[:, position], MAX_CURVES, 0)]
-        residual = _regress(z, target, lines, curves)
+        residual = regress(z, target, lines, curves)
+        if products := _products(z, [row for row in main if row in lines], residual(z)):
+            residual = regress(z, target, lines, [*curves, products])
         found.append((float(residual(z).var()), residual))
     best: dict[int, Residual] = {}
     for unexplained, residual in sorted(found, key=lambda entry: entry[0]):

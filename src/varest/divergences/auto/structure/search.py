@@ -1,6 +1,7 @@
 """Run each search, and append what it finds to the coordinates."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import numpy as np
 from ...._options import Array
 from ..marginals import Scale, fit_scales
 from ..terms import Basis, Mixed
+from .chains import find_chain
 from .clusters import find_clusters
 from .components import independent_directions
 from .ellipses import Ellipses, find_ellipses
@@ -19,7 +21,7 @@ if TYPE_CHECKING:
     from ..coordinates import Coordinates
 
 MAX_ROWS = 4_000
-MAX_ROTATED_COLUMNS = 30
+MAX_CHAIN_COLUMNS = MAX_ROTATED_COLUMNS = 30
 
 
 @dataclass(frozen=True)
@@ -46,6 +48,9 @@ class Structure:
 
     Attributes:
         residuals: The rows of what is left of some columns once the others have predicted them.
+        innovations: The same, for the columns of a chain once their parents have predicted them.
+        chain: Those, and the rows of the numeric columns that have no parents.
+        edges: The row of an innovation and that of a parent, for each such pair.
         components: The rows of the independent components.
         student: A Student law for the numeric columns, if they are extreme together.
         damping: The rows of its weight for each observation, and of the logarithm of that.
@@ -60,6 +65,9 @@ class Structure:
         self.functions: list[Basis] = []
         self.names: list[str] = []
         self.residuals: list[int] = []
+        self.innovations: list[int] = []
+        self.chain: list[int] = []
+        self.edges: list[list[int]] = []
         self.components: list[int] = []
         self.student: Student | None = None
         self.damping: list[int] = []
@@ -77,10 +85,15 @@ class Structure:
             scales = fit_scales(values, n, use_labels)
             return self._add(Rescaled(function, scales[0]), [name]) if scales else []
 
-        for residual in find_residuals(some, main, known.raw, columns):
+        residuals = find_residuals(some, main, known.raw, columns)
+        for residual in residuals:
             name = f"{known.names[residual.target]} given the others"
             self.residuals += add_rescaled(residual, name)
         numeric = [row for row in known.raw if isinstance(known.maps[row][1], Scale)]
+        # Lines alone cannot tell a parent from a child, and the principal axes serve for them.
+        if 1 < len(numeric) <= MAX_CHAIN_COLUMNS and any(residual.curves for residual in residuals):
+            scales = np.array([main, known.raw]).T[np.isin(known.raw, numeric)]
+            self._search_chain(some, scales, known.names, add_rescaled)
         if 2 < len(numeric) <= MAX_ROTATED_COLUMNS:
             directions = independent_directions(some[numeric], some[numeric + known.axes])
             for k, direction in enumerate(directions, 1):
@@ -91,6 +104,20 @@ class Structure:
             self.damping = self._add(student, ["distance from the centre"] * 2)
         if use_labels:  # the permutation test has no terms for clusters
             self._search_clusters(known, some)
+
+    def _search_chain(
+        self, z: Array, scales: Array, names: list[str], add: Callable[[Basis, str], list[int]]
+    ) -> None:
+        roots = {self.columns[row]: row for row in scales[:, 0].tolist()}
+        for residual in find_chain(z, scales):
+            parents = np.intersect1d(residual.lines, scales[:, 0]).tolist()
+            name = f"{names[residual.target]} given {', '.join(names[row] for row in parents)}"
+            for row in add(residual, name):
+                self.innovations.append(row)
+                self.edges += [[row, parent] for parent in parents]
+                del roots[self.columns[residual.target]]
+        if self.innovations:
+            self.chain = [*roots.values(), *self.innovations]
 
     def _search_clusters(self, known: "Coordinates", z: Array) -> None:
         # A column's level numbers stand in for its indicators.

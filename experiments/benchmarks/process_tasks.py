@@ -1,4 +1,4 @@
-"""Two-sample tasks written after the method was fixed, without running any estimator on them."""
+"""More development tasks, each modelled on how one kind of record comes about."""
 
 from collections.abc import Callable
 from dataclasses import replace
