@@ -13,7 +13,7 @@ LEVEL = 0.05
 PEER_RESULTS = [
     f"peers_{size}{suite}"
     for size in ("small", "large")
-    for suite in ("", "_applied", "_field", "_held_out")
+    for suite in ("", "_applied", "_field", "_process", "_held_out")
 ]
 
 
@@ -25,7 +25,7 @@ def _scored(*names: str) -> pd.DataFrame:
     records = (
         pd.concat(map(results, names))
         .fillna({"f": "kl"})
-        .replace({"suite": {"applied": "development", "field": "development"}})
+        .replace({"suite": dict.fromkeys(["applied", "field", "process"], "development")})
         .merge(results("truths"), on=["task", "f"])
     )
     return records.assign(

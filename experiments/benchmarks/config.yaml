@@ -36,19 +36,19 @@ experiments:
   peers_large_held_out:
     {<<: *peers_large, uses: [laws, held_out, peers], settings: {suites: [held_out], sizes: [2000]}}
   ours_small:
-    {function: "benchmarks.accuracy:estimates", runs: 30, per_shard: 15, uses: [laws, development, applied, field, process, held_out, divergences], settings: {suites: *all, sizes: [300]}}
+    {function: "benchmarks.accuracy:estimates", runs: 30, per_shard: 5, uses: [laws, development, applied, field, process, held_out, divergences], settings: {suites: *all, sizes: [300]}}
   ours_large:
-    {function: "benchmarks.accuracy:estimates", runs: 16, per_shard: 8, uses: [laws, development, applied, field, process, held_out, divergences], settings: {suites: *all, sizes: [2000]}}
+    {function: "benchmarks.accuracy:estimates", runs: 16, per_shard: 2, uses: [laws, development, applied, field, process, held_out, divergences], settings: {suites: *all, sizes: [2000]}}
   other_divergences:
     function: "benchmarks.accuracy:other_divergences"
-    runs: 8
-    per_shard: 4
+    runs: 6
+    per_shard: 1
     uses: [laws, development, applied, field, process, held_out, divergences]
     settings: {suites: *all, sizes: [1000]}
   power:
     function: "benchmarks.accuracy:tests"
-    runs: 60
-    per_shard: 30
+    runs: 40
+    per_shard: 10
     uses: [laws, development, applied, field, process, held_out, peers, divergences]
     settings: {suites: *all, sizes: [50]}
   information:
