@@ -111,3 +111,9 @@ def test_a_remainder_does_not_depend_on_units_or_column_order(rng):
     other = (table * [1e-100, -3, 1e200])[:, ::-1]
     (first,), (second,) = remainders(table), remainders(other)
     np.testing.assert_allclose(first(table.T), second(other.T), atol=1e-12)
+
+
+def test_a_copied_flag_leaves_no_remainder(rng):
+    for table in rng.normal(size=(20, 5, 200)):
+        table[3] = table[4] = table[0] > 0.5
+        assert not find_remainders(rng.permutation(table), 100, dict(enumerate("abcde")), [])

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._options import Array
-from .rounding import rounding_error
+from .rounding import DIGITS, rounding_error
 
 MAX_COLUMNS = 100
 MAX_ROWS, ROWS_PER_COLUMN = 4_000, 3
@@ -67,7 +67,9 @@ def find_remainders(
             errors[k, sample] = rounding_error(values[k, sample], spread[k, 0], column in dates)
     for axis in np.linalg.svd(z.T, full_matrices=False).Vh[::-1][:count]:
         left = axis @ z[:, distinct]
-        beyond_rounding = left[np.abs(left) > np.abs(axis) @ (errors / spread)[:, distinct]]
+        # A zero has no rounding error, but the axis has.
+        bound = np.abs(axis) @ (errors / spread)[:, distinct] + 10.0**-DIGITS
+        beyond_rounding = left[np.abs(left) > bound]
         if beyond_rounding @ beyond_rounding > left @ left / 2:
             chief = np.compress(np.abs(axis) > 0.3 * np.abs(axis).max(), columns)
             listed = ", ".join(names[column] for column in chief[:3])
