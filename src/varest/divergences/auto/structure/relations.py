@@ -4,13 +4,14 @@ Where one column follows another closely, a small change in their relation is a 
 It is hard to see in the columns, and plain in the residual.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from ...._options import Array
-from ..screening import strongest
+from ..screening import best_pairs, strongest
 from ..terms import Basis, Gaussians, Products
 
 MAX_RESIDUALS = 10
@@ -71,11 +72,10 @@ def _best_product(z: Array, residuals: Array, allowed: Array) -> Array:
 
 def _products(z: Array, rows: list[int], residual: Array) -> Products | None:
     """The products of two coordinates that the residual clearly follows."""
-    first, second = np.triu_indices(len(rows), 1)
     weighted = z[rows] * residual
     scores = np.square(weighted @ z[rows].T) / (np.square(weighted) @ np.square(z[rows]).T + 1)
-    best = strongest(scores[first, second], MAX_PRODUCTS, 10 + 2 * np.log(1 + len(first)))
-    return Products(*np.take(rows, [first[best], second[best]]).tolist()) if len(best) else None
+    pairs = best_pairs(rows, scores, MAX_PRODUCTS, 10 + 2 * np.log(1 + math.comb(len(rows), 2)))
+    return Products(*np.transpose(pairs).tolist()) if pairs else None
 
 
 def find_residuals(z: Array, main: list[int], raw: list[int], columns: Array) -> list[Residual]:
